@@ -80,15 +80,28 @@ type Tree interface {
 // Change is everything that differs between a baseline and the revision under
 // review.
 type Change struct {
-	Root     string // the working tree's top level, symlinks resolved
-	Base     string // the baseline's commit id, or the empty tree's when there is no earlier commit
-	BaseRef  string // the baseline as the user named it
-	Head     string // the commit under review, or the one checked out; empty before the first commit
-	Before   Tree
-	After    Tree
-	Files    []File     // sorted by path
-	Coverage []Coverage // one row for every changed or untracked path, sorted
-	Notes    []string
+	Root    string // the working tree's top level, symlinks resolved
+	Base    string // the baseline's commit id, or the empty tree's when there is no earlier commit
+	BaseRef string // the baseline as the user named it
+	Head    string // the commit under review, or the one checked out; empty before the first commit
+	Before  Tree
+	After   Tree
+	// Files are for review, sorted by path. Each is [Change.Sendable].
+	Files []File
+	// ProofOnly are the changed text files that only proofs read, sorted by path:
+	// lockfiles, data, generated files and those that the change newly excludes.
+	ProofOnly []File
+	Coverage  []Coverage // one row for every changed or untracked path, sorted
+	Notes     []string
 
-	watch *watch // nil for a Change that was not collected from a repository
+	excluded      exclusions
+	sendUntracked bool
+	watch         *watch // nil for a Change that was not collected from a repository
+}
+
+// Sendable reports whether the text of a path, changed or not, may leave the
+// machine. That of an excluded file may not, nor that of an untracked one
+// without Options.IncludeUntracked.
+func (c *Change) Sendable(path string) bool {
+	return !c.excluded.has(path) && (c.sendUntracked || !c.After.Untracked(path))
 }

@@ -186,7 +186,7 @@ func (c *collector) assemble(life context.Context, items []*item, selected selec
 	before := c.repo.commitTree(life, c.base)
 	change := &Change{
 		Root: c.repo.Root, Base: c.base, BaseRef: c.baseRef, Head: c.head, Before: before, After: c.after,
-		Notes: c.collectNotes(items, selected),
+		Notes: c.collectNotes(items, selected), excluded: c.excluded, sendUntracked: c.options.IncludeUntracked,
 	}
 	for _, it := range items {
 		change.Coverage = append(change.Coverage, it.coverage())

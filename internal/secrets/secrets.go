@@ -44,13 +44,18 @@ type span struct {
 // place. It takes linear time and is safe for concurrent use. Redact a whole
 // file before cutting excerpts from it, since the body of a private key is
 // known by its opening line.
-func Redact(text string) (redacted string, found []Found) {
+func Redact(text string) (redacted string, found []Found) { return redact("", text) }
+
+func redact(path, text string) (redacted string, found []Found) {
 	for range maxPasses {
 		spans := findOnce(text)
 		if len(spans) == 0 {
 			break
 		}
 		text, found = replace(text, spans, found)
+	}
+	if form := layoutOf(path); form != ordinary {
+		text, found = replace(text, fileValues(text, form), found)
 	}
 	slices.SortStableFunc(found, func(a, b Found) int { return cmp.Compare(a.Line, b.Line) })
 	return text, found
