@@ -2,72 +2,72 @@ package judge
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"math"
 	"slices"
 	"strings"
 
-	openai "github.com/sashabaranov/go-openai"
+	"github.com/tracecheck/tracecheck/internal/provider"
 )
 
-const (
-	topLogprobs = 20 // the most that hosted endpoints give
-	// leastLetterMass is the share of the first token's probability that must
-	// fall on the options' letters for the model to have answered at all.
-	leastLetterMass = 0.5
-)
+// leastLetterMass is the share of the first token's probability that must fall
+// on the options' letters for the model to have answered at all.
+const leastLetterMass = 0.5
+
+var errNoLetter = fmt.Errorf("%w: the model did not answer with an option's letter; use a larger instruct model, "+
+	"turn its thinking off, or set TRACECHECK_CHAT_METHOD=stated", ErrInvalidReply)
 
 // byLogprobs reads the probability of each option's letter as the first token.
-// It averages two opposite orders, which cancels a lean to early letters.
-func (in *interview) byLogprobs(ctx context.Context, q Question) ([]float64, error) {
-	forward, err := in.readLetters(ctx, q, q.Options)
-	if err != nil {
-		return nil, err
+// It averages two opposite orders, which cancels a lean to early letters. The
+// completions go in turn and begin alike, so that a server's prefix cache reads
+// the state only once.
+func (c *chat) byLogprobs(ctx context.Context, material string, questions Questions) (Reply, error) {
+	reply := Reply{Answers: map[string]Answer{}}
+	read := func(q Question, options []Option) ([]float64, error) {
+		tokens, spent, err := c.model.FirstTokens(ctx, provider.Prompt{System: letterSystem, User: material + q.lettered(options)})
+		reply.Model = spent.Model
+		reply.Usage.Add(usageOf(spent.Usage))
+		if errors.Is(err, provider.ErrPromptCut) {
+			reply.Truncated = true
+		} else if err != nil {
+			return nil, err
+		}
+		probabilities, ok := letterProbabilities(tokens, len(options))
+		if !ok {
+			return nil, errNoLetter
+		}
+		return probabilities, nil
 	}
-	reversed := slices.Clone(q.Options)
-	slices.Reverse(reversed)
-	backward, err := in.readLetters(ctx, q, reversed)
-	if err != nil {
-		return nil, err
+	for _, q := range questions {
+		forward, err := read(q, q.Options)
+		if err != nil {
+			return reply, err
+		}
+		reversed := slices.Clone(q.Options)
+		slices.Reverse(reversed)
+		backward, err := read(q, reversed)
+		if err != nil {
+			return reply, err
+		}
+		for i := range forward {
+			forward[i] = (forward[i] + backward[len(backward)-1-i]) / 2
+		}
+		reply.Answers[q.ID] = q.Answer(forward...)
 	}
-	for i := range forward {
-		forward[i] = (forward[i] + backward[len(backward)-1-i]) / 2
-	}
-	return forward, nil
-}
-
-func (in *interview) readLetters(ctx context.Context, q Question, options []Option) ([]float64, error) {
-	// Some servers scale logprobs by the temperature, so it must be 1. The token
-	// that is then sampled is never read.
-	req := openai.ChatCompletionRequest{MaxTokens: 1, LogProbs: true, TopLogProbs: topLogprobs, Temperature: 1} //nolint:staticcheck // max_tokens is the name that every compatible server knows
-	if !in.accepts(req) {
-		return nil, fmt.Errorf("%w for the reasoning model %s", errNoLogprobs, in.info.Model)
-	}
-	choice, err := in.complete(ctx, q.prompt(options, "Reply with the letter of the best option, and nothing else."), req)
-	if err != nil {
-		return nil, err
-	}
-	if choice.LogProbs == nil || len(choice.LogProbs.Content) == 0 || len(choice.LogProbs.Content[0].TopLogProbs) == 0 {
-		return nil, errNoLogprobs
-	}
-	probabilities, ok := letterProbabilities(choice.LogProbs.Content[0].TopLogProbs, len(options))
-	if !ok {
-		return nil, fmt.Errorf("%w: the model did not answer with an option's letter; use a larger instruct model, "+
-			"turn its thinking off, or set TRACECHECK_CHAT_METHOD=stated", ErrInvalidReply)
-	}
-	return probabilities, nil
+	return reply, nil
 }
 
 // letterProbabilities adds up the spellings of each of the first n letters and
 // normalises them. A letter that is not listed is unknown rather than zero: it
 // gets an even share of what is left, but no more than the last token listed.
-func letterProbabilities(top []openai.TopLogProbs, n int) (probabilities []float64, ok bool) {
+func letterProbabilities(top []provider.Token, n int) (probabilities []float64, ok bool) {
 	probabilities = make([]float64, n)
 	listed, onLetters, last := 0.0, 0.0, 1.0
 	for _, t := range top {
 		p := math.Exp(t.LogProb)
 		listed, last = listed+p, min(last, p)
-		if s := strings.ToUpper(strings.Trim(t.Token, " \t\n().*▁Ġ")); len(s) == 1 && s[0] >= 'A' && int(s[0]-'A') < n {
+		if s := strings.ToUpper(strings.Trim(t.Text, " \t\n().*▁Ġ")); len(s) == 1 && s[0] >= 'A' && int(s[0]-'A') < n {
 			probabilities[s[0]-'A'] += p
 			onLetters += p
 		}

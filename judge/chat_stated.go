@@ -1,68 +1,93 @@
 package judge
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"slices"
+	"strconv"
+	"strings"
 
-	openai "github.com/sashabaranov/go-openai"
+	"github.com/tracecheck/tracecheck/internal/provider"
 )
 
-// byStatement has the model write a probability for each option, under a JSON
-// schema. A malformed reply gets one more try.
-func (in *interview) byStatement(ctx context.Context, q Question) ([]float64, error) {
-	req := openai.ChatCompletionRequest{
-		MaxTokens:   2048, //nolint:staticcheck // max_tokens is the name that every compatible server knows
-		Temperature: 1e-6, // go-openai drops a zero
-		ResponseFormat: &openai.ChatCompletionResponseFormat{
-			Type:       openai.ChatCompletionResponseFormatTypeJSONSchema,
-			JSONSchema: &openai.ChatCompletionResponseFormatJSONSchema{Name: "probabilities", Strict: true, Schema: statedSchema(len(q.Options))},
-		},
+// byStatement has the model write its probabilities, all in one completion.
+func (c *chat) byStatement(ctx context.Context, material string, questions Questions) (Reply, error) {
+	completion, err := c.complete(ctx, statedSystem, material+questions.numbered(), json.RawMessage(statedSchema))
+	reply := Reply{Model: cmp.Or(completion.Model, c.info.Model), Usage: completion.Usage}
+	reply.Truncated = errors.Is(err, provider.ErrPromptCut) && completion.JSON != nil
+	if err != nil && !reply.Truncated {
+		return reply, err
 	}
-	if !in.accepts(req) {
-		req = openai.ChatCompletionRequest{ResponseFormat: req.ResponseFormat}
+	if reply.Answers, err = readStated(completion.JSON, questions); err != nil {
+		return reply, fmt.Errorf("%w: %w; use a larger instruct model, on a server that enforces a JSON schema", ErrInvalidReply, err)
 	}
-	const ask = "Reply with a JSON object that gives each option's letter the probability, from 0 to 1, that it is right. They must sum to 1."
-	for _, closing := range []string{ask, ask + " Write only that object, with every letter in it and no other key."} {
-		choice, err := in.complete(ctx, q.prompt(q.Options, closing), req)
-		if err != nil {
-			return nil, err
-		}
-		if probabilities, ok := statedProbabilities(choice.Message.Content, len(q.Options)); ok {
-			return probabilities, nil
-		}
-	}
-	return nil, fmt.Errorf("%w: the model twice gave no usable probabilities; use a larger instruct model, "+
-		"on a server that has logprobs or enforces a JSON schema", ErrInvalidReply)
+	return reply, nil
 }
 
-func statedSchema(n int) object {
-	var properties object
-	var letters []string
-	for i := range n {
-		properties = append(properties, member{letter(i), object{{"type", "number"}}})
-		letters = append(letters, letter(i))
+// readStated reads an answer to each question. Its errors quote nothing of data.
+func readStated(data []byte, questions Questions) (map[string]Answer, error) {
+	var wire struct {
+		Answers []struct {
+			// Where no schema is enforced, models mix numbers and strings.
+			Question, Option any
+			Probability      *float64
+		}
 	}
-	return object{{"type", "object"}, {"properties", properties}, {"required", letters}, {"additionalProperties", false}}
+	if json.Unmarshal(data, &wire) != nil {
+		return nil, errors.New("it is not a list of answers")
+	}
+	stated := make([]map[int]float64, len(questions)) // by question, then option
+	for _, entry := range wire.Answers {
+		n, _ := strconv.Atoi(fmt.Sprint(entry.Question))
+		if n < 1 || n > len(questions) {
+			return nil, errors.New("it answers a question that was not asked")
+		}
+		option := questions[n-1].optionCalled(fmt.Sprint(entry.Option))
+		if option < 0 || !within(entry.Probability, 1) {
+			return nil, fmt.Errorf("an answer to question %d lacks an offered option or a probability from 0 to 1", n)
+		}
+		if earlier, again := stated[n-1][option]; again && earlier != *entry.Probability {
+			return nil, fmt.Errorf("question %d has two probabilities for one option", n)
+		}
+		if stated[n-1] == nil {
+			stated[n-1] = map[int]float64{}
+		}
+		stated[n-1][option] = *entry.Probability
+	}
+	answers := make(map[string]Answer, len(questions))
+	for i, q := range questions {
+		weights := shareOut(stated[i], len(q.Options))
+		if stated[i] == nil || slices.Max(weights) == 0 { // or the first option would win
+			return nil, fmt.Errorf("question %d has no answer", i+1)
+		}
+		answers[q.ID] = q.Answer(normalise(weights)...)
+	}
+	return answers, nil
 }
 
-// statedProbabilities refuses a reply of all zeros, which would otherwise be a
-// win for the first option.
-func statedProbabilities(content string, n int) (probabilities []float64, ok bool) {
-	var stated map[string]*float64
-	if json.Unmarshal([]byte(content), &stated) != nil || len(stated) != n {
-		return nil, false
+// optionCalled returns the index of the option that a model means, or -1.
+func (q Question) optionCalled(name string) int {
+	if exact := slices.IndexFunc(q.Options, func(o Option) bool { return q.label(o) == name }); exact >= 0 {
+		return exact
 	}
-	for i := range n {
-		p := stated[letter(i)]
-		if !within(p, 1) {
-			return nil, false
-		}
-		probabilities = append(probabilities, *p)
+	name = strings.TrimSpace(name)
+	return slices.IndexFunc(q.Options, func(o Option) bool {
+		return strings.EqualFold(name, q.label(o)) || strings.EqualFold(name, o.Label) || strings.EqualFold(name, q.wording(o))
+	})
+}
+
+// shareOut gives the options that were left out even shares of the rest.
+func shareOut(stated map[int]float64, options int) []float64 {
+	rest := 1.0
+	for i := range options {
+		rest -= stated[i]
 	}
-	if slices.Max(probabilities) == 0 {
-		return nil, false
+	weights := slices.Repeat([]float64{max(rest, 0) / float64(max(options-len(stated), 1))}, options)
+	for i, p := range stated {
+		weights[i] = p
 	}
-	return normalise(probabilities), true
+	return weights
 }

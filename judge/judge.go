@@ -4,7 +4,7 @@
 // types: a [Choice] among labels, a yes-or-no [Noul], and a [Score] on ordered
 // levels. [Select] returns the [Judge] that the environment names: Jev on
 // TypeSafe or OpenRouter, another server of the same /v1/systemone protocol,
-// or an OpenAI-compatible chat endpoint.
+// or an OpenAI-compatible chat endpoint. [OverChat] makes one of any chat model.
 //
 // A reply holds a valid answer to every question, or else Ask fails. No error
 // repeats a key or a response body, since a body can echo the state.
@@ -12,7 +12,8 @@ package judge
 
 import (
 	"context"
-	"errors"
+
+	"github.com/tracecheck/tracecheck/internal/provider"
 )
 
 // Judge answers questions. It is safe for concurrent use and bounds its own
@@ -27,15 +28,15 @@ type Judge interface {
 // Failures that a caller can act on, for use with [errors.Is].
 var (
 	// ErrTooLong means that the state does not fit beside even one question.
-	ErrTooLong = errors.New("the evidence is too long for the judge")
+	ErrTooLong = provider.ErrTooLong
 	// ErrBlocked means that a firewall refused this content. Others may pass.
-	ErrBlocked = errors.New("a firewall in front of the judge blocked the request")
+	ErrBlocked = provider.ErrBlocked
 	// ErrUnauthorized means that the key is wrong or missing.
-	ErrUnauthorized = errors.New("the judge refused the API key")
+	ErrUnauthorized = provider.ErrUnauthorized
 	// ErrNoCredit means that the account cannot pay.
-	ErrNoCredit = errors.New("the judge's account has no credit")
+	ErrNoCredit = provider.ErrNoCredit
 	// ErrInvalidReply means that the reply does not answer the questions.
-	ErrInvalidReply = errors.New("the judge's reply is invalid")
+	ErrInvalidReply = provider.ErrInvalidReply
 )
 
 // Info describes a judge before anything is asked. It never changes.

@@ -4,12 +4,11 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"net/netip"
-	"net/url"
 	"slices"
-	"strconv"
 	"strings"
 	"time"
+
+	"github.com/tracecheck/tracecheck/internal/provider"
 )
 
 // Defaults are settings that the environment overrides, such as those of a
@@ -50,27 +49,14 @@ const (
 	howToGetOne = "set TYPESAFE_API_KEY or OPENROUTER_API_KEY for Jev, or TYPESAFE_BASE_URL for a local model, or use --judge chat"
 )
 
-// settings is what the environment says of one endpoint.
-type settings struct {
-	info    Info
-	key     string
-	local   bool
-	timeout time.Duration
-	ceiling int // the most estimated tokens ever sent
-	names   names
-}
-
-// names holds the variable behind each setting, for messages, and the route.
-type names struct{ url, key, model, timeout, concurrency, budget, route string }
-
 // Select returns the judge that choice names: auto, jev, chat or static. An
 // empty choice means TRACECHECK_JUDGE, or else auto, which is Jev when a key
 // or a loopback TYPESAFE_BASE_URL is set, and otherwise no judge. It sends
 // nothing. docs/judges.md lists the variables that it reads through getenv.
 func Select(choice string, getenv func(string) string, defaults Defaults) (Selection, error) {
-	env := environment(func(name string) string { return strings.TrimSpace(getenv(name)) })
+	env := provider.Env(getenv)
 	none := Selection{Info: jevInfo(env, defaults), Deadline: leastDeadline}
-	choice = cmp.Or(strings.TrimSpace(choice), env("TRACECHECK_JUDGE"), "auto")
+	choice = cmp.Or(strings.TrimSpace(choice), env.Get("TRACECHECK_JUDGE"), "auto")
 	switch strings.ToLower(choice) {
 	case "static":
 		none.Static, none.Reason = true, "there is no judge, since static asks for proofs only"
@@ -82,15 +68,15 @@ func Select(choice string, getenv func(string) string, defaults Defaults) (Selec
 		return Selection{}, fmt.Errorf("unknown judge %q: --judge and TRACECHECK_JUDGE take auto, jev, chat or static", choice)
 	}
 
-	s, err := jevSettings(env, defaults)
+	e, err := jevEndpoint(env, none.Info, defaults)
 	if err != nil {
 		return Selection{}, err
 	}
-	why := s.names.key + " is set"
+	info, why := none.Info.at(e), e.Variables.Key+" is set"
 	switch {
-	case s.key != "":
-	case s.local:
-		why, s.info.DollarsPerMillion = "TYPESAFE_BASE_URL is on this machine, so no key is needed", 0
+	case e.Key != "":
+	case e.Local:
+		why, info.DollarsPerMillion = "TYPESAFE_BASE_URL is on this machine, so no key is needed", 0
 	case strings.EqualFold(choice, "jev"):
 		return Selection{}, errors.New("the jev judge needs a key: set TYPESAFE_API_KEY, JEV_API_KEY or OPENROUTER_API_KEY, or point TYPESAFE_BASE_URL at a server on localhost")
 	default:
@@ -98,113 +84,66 @@ func Select(choice string, getenv func(string) string, defaults Defaults) (Selec
 		return none, nil
 	}
 	return Selection{
-		Judge:    systemOne{newTransport(s)},
-		Reason:   fmt.Sprintf("%s at %s, because %s", s.info.Model, s.info.Endpoint, why),
-		Info:     s.info,
-		Deadline: max(leastDeadline, 2*s.timeout),
+		Judge:    systemOne{provider.NewClient(e), info},
+		Reason:   fmt.Sprintf("%s at %s, because %s", info.Model, info.Endpoint, why),
+		Info:     info,
+		Deadline: max(leastDeadline, 2*e.Timeout),
 	}, nil
 }
 
-func jevInfo(env environment, defaults Defaults) Info {
+// at returns info with the settings that were read into e.
+func (info Info) at(e provider.Endpoint) Info {
+	info.Endpoint, info.Model, info.TokenBudget, info.Concurrency = e.URL, e.Model, e.TokenBudget, e.Concurrency
+	return info
+}
+
+func jevInfo(env provider.Env, defaults Defaults) Info {
 	return Info{
-		Name: "jev", Endpoint: typeSafeURL, Model: cmp.Or(env("JEV_MODEL"), defaults.Model, "jev-latest"), Method: "systemone",
+		Name: "jev", Endpoint: typeSafeURL, Model: cmp.Or(env.Get("JEV_MODEL"), defaults.Model, "jev-latest"), Method: "systemone",
 		TokenBudget: defaultBudget, Concurrency: cmp.Or(defaults.Concurrency, 4), DollarsPerMillion: jevPrice,
 	}
 }
 
-func jevSettings(env environment, defaults Defaults) (settings, error) {
-	s := settings{
-		info:    jevInfo(env, defaults),
-		timeout: cmp.Or(defaults.Timeout, 45*time.Second),
-		names:   names{"TYPESAFE_BASE_URL", "TYPESAFE_API_KEY", "JEV_MODEL", "JEV_TIMEOUT_MS", "JEV_CONCURRENCY", "JEV_TOKEN_BUDGET", "/v1/systemone"},
+func jevEndpoint(env provider.Env, info Info, defaults Defaults) (provider.Endpoint, error) {
+	e := provider.Endpoint{
+		Role: "judge", URL: info.Endpoint, Route: provider.SystemOneRoute, Model: info.Model,
+		Limits: defaults.limits(45*time.Second, info.Concurrency), Variables: provider.VariablesOf("JEV"),
 	}
-	keys := []string{"JEV_API_KEY", "TYPESAFE_API_KEY", "OPENROUTER_API_KEY"}
-	if i := slices.IndexFunc(keys, func(name string) bool { return env(name) != "" }); i >= 0 {
-		s.names.key = keys[i]
+	e.Variables.URL = "TYPESAFE_BASE_URL"
+	e.Variables.Key = cmp.Or(env.FirstSet("JEV_API_KEY", "TYPESAFE_API_KEY", "OPENROUTER_API_KEY"), "TYPESAFE_API_KEY")
+	if e.Variables.Key == "OPENROUTER_API_KEY" {
+		e.URL = openRouterURL
 	}
-	if s.names.key == "OPENROUTER_API_KEY" {
-		s.info.Endpoint = openRouterURL
-	}
-	err := s.read(env)
-	return s, err
+	err := e.Read(env)
+	return e, err
 }
 
-func selectChat(env environment, defaults Defaults) (Selection, error) {
-	const prefix = "TRACECHECK_CHAT_"
-	s := settings{
-		info: Info{
-			Name: "chat", Model: env(prefix + "MODEL"), Method: strings.ToLower(cmp.Or(env(prefix+"METHOD"), methodAuto)),
-			TokenBudget: defaultBudget, Concurrency: cmp.Or(defaults.Concurrency, 2),
-		},
-		timeout: cmp.Or(defaults.Timeout, 2*time.Minute),
-		names: names{prefix + "BASE_URL", prefix + "API_KEY", prefix + "MODEL", prefix + "TIMEOUT_MS",
-			prefix + "CONCURRENCY", prefix + "TOKEN_BUDGET", "/chat/completions"},
+func (d Defaults) limits(timeout time.Duration, concurrency int) provider.Limits {
+	return provider.Limits{
+		Timeout: cmp.Or(d.Timeout, timeout), Concurrency: cmp.Or(d.Concurrency, concurrency),
+		TokenBudget: defaultBudget, Ceiling: defaultCeiling,
 	}
-	if env(s.names.url) == "" || s.info.Model == "" {
-		return Selection{}, fmt.Errorf("the chat judge needs %s (such as http://localhost:8080/v1) and %s", s.names.url, s.names.model)
+}
+
+func selectChat(env provider.Env, defaults Defaults) (Selection, error) {
+	const prefix = "TRACECHECK_CHAT"
+	names := provider.VariablesOf(prefix)
+	e := provider.Endpoint{Role: "judge", Route: provider.ChatRoute, Model: env.Get(names.Model), Limits: defaults.limits(2*time.Minute, 2), Variables: names}
+	if env.Get(names.URL) == "" || e.Model == "" {
+		return Selection{}, fmt.Errorf("the chat judge needs %s (such as http://localhost:8080/v1) and %s", names.URL, names.Model)
 	}
-	if !slices.Contains([]string{methodAuto, methodLogprobs, methodStated}, s.info.Method) {
-		return Selection{}, errors.New(prefix + "METHOD must be auto, logprobs or stated")
+	method := strings.ToLower(cmp.Or(env.Get(prefix+"_METHOD"), methodAuto))
+	if !slices.Contains([]string{methodAuto, methodLogprobs, methodStated}, method) {
+		return Selection{}, errors.New(prefix + "_METHOD must be auto, logprobs or stated")
 	}
-	if err := s.read(env); err != nil {
+	if err := e.Read(env); err != nil {
 		return Selection{}, err
 	}
+	info := Info{Name: "chat", Method: method}.at(e)
 	return Selection{
-		Judge:    newChat(s),
-		Reason:   fmt.Sprintf("the chat model %s at %s (method %s), as asked", s.info.Model, s.info.Endpoint, s.info.Method),
-		Info:     s.info,
-		Deadline: max(leastDeadline, 10*s.timeout), // one Ask makes many calls
+		Judge:    newChat(info, provider.NewJudgeModel(e)),
+		Reason:   fmt.Sprintf("the chat model %s at %s (method %s), as asked", info.Model, info.Endpoint, method),
+		Info:     info,
+		Deadline: max(leastDeadline, 10*e.Timeout), // one Ask can make many calls
 	}, nil
-}
-
-// read overrides s with the variables that its names point to.
-func (s *settings) read(env environment) error {
-	s.key = env(s.names.key)
-	if strings.ContainsFunc(s.key, func(r rune) bool { return r <= ' ' || r > '~' }) {
-		return fmt.Errorf("%s holds a space or a character that no key has; copy it again", s.names.key)
-	}
-	if err := s.setEndpoint(cmp.Or(env(s.names.url), s.info.Endpoint)); err != nil {
-		return err
-	}
-	ms, msErr := env.number(s.names.timeout, 1, 3_600_000)
-	concurrency, concurrencyErr := env.number(s.names.concurrency, 1, 16)
-	budget, budgetErr := env.number(s.names.budget, 500, 1_000_000)
-	s.timeout = cmp.Or(time.Duration(ms)*time.Millisecond, s.timeout)
-	s.info.Concurrency = max(cmp.Or(concurrency, s.info.Concurrency), 1)
-	s.info.TokenBudget = cmp.Or(budget, s.info.TokenBudget)
-	s.ceiling = cmp.Or(budget, defaultCeiling)
-	return cmp.Or(msErr, concurrencyErr, budgetErr)
-}
-
-// setEndpoint never repeats a refused URL, which may hold a password.
-func (s *settings) setEndpoint(raw string) error {
-	u, err := url.Parse(raw)
-	if err != nil || u.Hostname() == "" || u.Scheme != "https" && u.Scheme != "http" {
-		return fmt.Errorf("%s must be a URL such as https://host or http://localhost:8080", s.names.url)
-	}
-	if u.User != nil || strings.ContainsAny(raw, "?#") {
-		return fmt.Errorf("%s may not hold a user, password, query or fragment; a key goes in %s", s.names.url, s.names.key)
-	}
-	addr, _ := netip.ParseAddr(u.Hostname())
-	s.local = addr.IsLoopback() || strings.EqualFold(u.Hostname(), "localhost")
-	if u.Scheme == "http" && !s.local {
-		return fmt.Errorf("%s must use HTTPS, unless it is on localhost, 127.0.0.1 or [::1]", s.names.url)
-	}
-	s.info.Endpoint = strings.TrimSuffix(strings.TrimRight(u.String(), "/"), s.names.route)
-	return nil
-}
-
-// environment returns a variable without surrounding space.
-type environment func(name string) string
-
-// number returns 0 for a variable that is unset.
-func (env environment) number(name string, least, most int) (int, error) {
-	if env(name) == "" {
-		return 0, nil
-	}
-	n, err := strconv.Atoi(env(name))
-	if err != nil || n < least || n > most {
-		return 0, fmt.Errorf("%s must be a whole number from %d to %d", name, least, most)
-	}
-	return n, nil
 }

@@ -10,10 +10,23 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"github.com/tracecheck/tracecheck/internal/provider"
 )
 
 // systemOne speaks POST /v1/systemone, to Jev or to a server like it.
-type systemOne struct{ *transport }
+type systemOne struct {
+	*provider.Client
+	info Info
+}
+
+// Info implements [Judge].
+func (s systemOne) Info() Info { return s.info }
+
+func (s systemOne) fits(r Request) error {
+	tokens, _ := Estimate(r)
+	return s.Fits(tokens)
+}
 
 // Ask implements [Judge].
 func (s systemOne) Ask(ctx context.Context, r Request) (Reply, error) {
@@ -24,7 +37,7 @@ func (s systemOne) Ask(ctx context.Context, r Request) (Reply, error) {
 	if err := s.fits(Request{state, r.Questions[:1]}); err != nil {
 		return Reply{}, err
 	}
-	release, err := s.acquire(ctx)
+	release, err := s.Acquire(ctx)
 	if err != nil {
 		return Reply{}, err
 	}
@@ -73,13 +86,13 @@ func (s systemOne) send(ctx context.Context, r Request, reply *Reply) error {
 	if err != nil {
 		return err
 	}
-	data, err := s.post(ctx, s.info.Endpoint+s.names.route, body)
+	data, err := s.Post(ctx, body)
 	if err != nil {
 		return err
 	}
 	part, err := parseReply(data, r, s.info.DollarsPerMillion)
 	if err != nil {
-		return s.invalid(err.Error())
+		return s.Invalid(err.Error())
 	}
 	reply.Model = part.Model
 	reply.Truncated = reply.Truncated || part.Truncated

@@ -14,6 +14,8 @@ import (
 	"sync/atomic"
 	"testing"
 	"time"
+
+	"github.com/tracecheck/tracecheck/internal/provider"
 )
 
 const (
@@ -53,9 +55,9 @@ func serve(t *testing.T, choice string, handler http.HandlerFunc, env ...string)
 	}
 	switch j := selection.Judge.(type) {
 	case systemOne:
-		j.firstWait = time.Millisecond
+		j.FirstWait = time.Millisecond
 	case *chat:
-		j.firstWait = time.Millisecond
+		j.model.FirstWait = time.Millisecond
 	}
 	return selection.Judge, count
 }
@@ -124,7 +126,7 @@ func TestReplyValidation(t *testing.T) {
 		{"score past its levels", `1.62`, `2.5`, false},
 		{"no model", `"model"`, `"name"`, false},
 		{"not JSON", `{"id"`, source, false},
-		{"oversized", `gen-1`, strings.Repeat("x", maxReplyBytes), false},
+		{"oversized", `gen-1`, strings.Repeat("x", provider.MaxReplyBytes), false},
 	} {
 		j, count := serve(t, "jev", respond(200, strings.Replace(goodReply, c.old, c.new, 1)))
 		reply, err := j.Ask(t.Context(), threeQuestions)
@@ -161,7 +163,7 @@ func TestFailures(t *testing.T) {
 		{respond(307, ``, "Location", "/elsewhere"), nil, "redirect", 1},
 		{respond(501, ``), nil, "--judge chat", 1},
 		{respond(529, source), nil, "after 3 attempts", 3},
-		{respond(429, ``, "Retry-After-Ms", "1", "Retry-After", "60"), nil, "JEV_CONCURRENCY", 3},
+		{respond(429, ``, "Retry-After-Ms", "1", "Retry-After", "60"), nil, "JEV_CONCURRENCY", 6},
 		{respond(429, ``, "Retry-After", "1e300"), nil, "asks for a wait", 1},
 		{respond(503, ``, "Retry-After", time.Now().Add(time.Hour).UTC().Format(http.TimeFormat)), nil, "asks for a wait", 1},
 		{func(http.ResponseWriter, *http.Request) { panic(http.ErrAbortHandler) }, nil, "cannot reach", 3},
@@ -294,7 +296,6 @@ func FuzzParseReply(f *testing.F) {
 	f.Add([]byte(`{"model":"m","answers":{"leak":null},"usage":{"truncated":[]}}`))
 	f.Add([]byte(strings.Replace(goodReply, `"cost"`, `"truncated":{},"cost"`, 1)))
 	f.Fuzz(func(t *testing.T, data []byte) {
-		complaint(data)
 		reply, err := parseReply(data, threeQuestions, jevPrice)
 		if err != nil {
 			return

@@ -31,6 +31,7 @@ func TestMain(m *testing.M) {
 //	field FILE PATH REGEXP the JSON value at PATH, such as decisions.0.status, must match whole
 //	capture VAR FILE PATH  set a variable to that value
 //	judge ...              script a loopback judge; see [judgetest.Command]
+//	chat ...               script a loopback proposer; see [judgetest.ChatCommand]
 //
 // FILE may be "stdout". In a PATH, a quoted "#" is an array's length and "*" every item,
 // joined with commas. $RELEASED is testdata/released.
@@ -49,7 +50,7 @@ func TestScripts(t *testing.T) {
 		},
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){
 			"repo": repoCommand, "commit": commitCommand, "exits": exitsCommand,
-			"field": fieldCommand, "capture": captureCommand, "judge": judgetest.Command,
+			"field": fieldCommand, "capture": captureCommand, "judge": judgetest.Command, "chat": judgetest.ChatCommand,
 		},
 	})
 }

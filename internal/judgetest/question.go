@@ -42,7 +42,7 @@ func (q Question) Yes(p float64) judge.Answer { return q.Pick("true", p) }
 func (q Question) Default() judge.Answer {
 	switch q.Type {
 	case judge.TypeNoul:
-		if strings.HasPrefix(q.ID, "quality_") || strings.Contains(q.ID, "introduced") {
+		if strings.HasPrefix(q.ID, "quality_") || strings.Contains(q.ID+q.chatText(), "introduce") {
 			return q.Yes(defaultProbability)
 		}
 		return q.Pick("false", defaultProbability)
@@ -51,7 +51,7 @@ func (q Question) Default() judge.Answer {
 	}
 	for _, label := range []string{"not_supported", "medium", "none"} {
 		// "none" among lines or mechanisms would undo a scripted suspicion.
-		harmless := label != "none" || strings.HasPrefix(q.ID, "quality_") || strings.Contains(q.ID, "missing")
+		harmless := label != "none" || strings.HasPrefix(q.ID, "quality_") || strings.Contains(q.ID, "missing") || q.chatText() != ""
 		if harmless && q.index(label) >= 0 {
 			return q.Pick(label, defaultProbability)
 		}
@@ -116,4 +116,13 @@ func members(data json.RawMessage, visit func(name string, value json.RawMessage
 		}
 	}
 	return err
+}
+
+// chatText returns the instructions of a chat judge's question, whose id is
+// only a number, and nothing for any other.
+func (q Question) chatText() string {
+	if _, err := strconv.Atoi(q.ID); err != nil {
+		return ""
+	}
+	return q.Instructions
 }
