@@ -40,7 +40,7 @@ linters:
           deny:
             - {pkg: github.com/tracecheck/tracecheck, desc: packets comes right after collect}
         analysis:
-          files: ["${base-path}/internal/{syntax,xref,checks}/**", "!**/checktest/**", "!$test"]
+          files: ["${base-path}/internal/{syntax,xref,checks}/**", "!$test"]
           list-mode: lax
           allow:
             - github.com/tracecheck/tracecheck/collect
@@ -86,7 +86,7 @@ linters:
           deny:
             - {pkg: golang.org/x/sync/errgroup, desc: use internal/tasks so that a panic fails one call}
         test-doubles:
-          files: ["!**/checktest/**", "!$test"]
+          files: ["!$test"]
           deny:
             - {pkg: github.com/tracecheck/tracecheck/internal/judgetest, desc: the scripted judge never ships}
             - {pkg: github.com/tracecheck/tracecheck/internal/memtree, desc: it is for tests}

@@ -21,9 +21,9 @@ type edit struct{ a0, a1, b0, b1 int }
 // match pairs two equal lines.
 type match struct{ a, b int }
 
-// diffLines compares two texts line by line. The result depends on nothing but
+// Diff compares two texts line by line. The result depends on nothing but
 // the texts, unlike that of a diff that gives up after a time.
-func diffLines(before, after string) []Hunk {
+func Diff(before, after string) []Hunk {
 	if before == after {
 		return nil
 	}

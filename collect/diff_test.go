@@ -22,7 +22,7 @@ func replay(t *testing.T, before, after string) (touched int) {
 	a, b := splitLines(before), splitLines(after)
 	var got []string
 	done := 0
-	for i, h := range diffLines(before, after) {
+	for i, h := range Diff(before, after) {
 		if i > 0 && h.Before.Start-1 <= done || h.Before.Len()+h.After.Len() == 0 {
 			t.Fatalf("hunk %v is empty or touches the last: %q, %q", h, before, after)
 		}
@@ -75,7 +75,7 @@ func TestDiffIsRightForLargeEdits(t *testing.T) {
 
 func TestNewFunctionLeavesItsNeighboursAlone(t *testing.T) {
 	test := func(name string) string { return "#[test]\nfn " + name + "() {\n    run();\n}\n" }
-	got := diffLines(test("a")+"\n"+test("c"), test("a")+"\n"+test("b")+"\n"+test("c"))
+	got := Diff(test("a")+"\n"+test("c"), test("a")+"\n"+test("b")+"\n"+test("c"))
 	if want := []Hunk{{Range{6, 5}, Range{6, 10}}}; !slices.Equal(got, want) {
 		t.Errorf("got %v, want %v", got, want)
 	}
@@ -95,7 +95,7 @@ func BenchmarkDiffLines(b *testing.B) {
 	} {
 		b.Run(name, func(b *testing.B) {
 			for b.Loop() {
-				diffLines(texts[0], texts[1])
+				Diff(texts[0], texts[1])
 			}
 		})
 	}

@@ -120,7 +120,7 @@ func (c *collector) settle(it *item) {
 	case it.before.large || it.after.large:
 		it.reason, it.note = ReasonTooLarge, fmt.Sprintf("Too large to review, at over %d MiB", maxFile>>20)
 	default:
-		it.hunks = diffLines(it.before.text, it.after.text)
+		it.hunks = Diff(it.before.text, it.after.text)
 		switch {
 		case it.note != "":
 		case strings.Count(it.after.text, "\r") > max(strings.Count(it.after.text, "\n"), 1):

@@ -7,9 +7,6 @@ import (
 	"io/fs"
 	"maps"
 	"slices"
-	"strings"
-
-	"github.com/sergi/go-diff/diffmatchpatch"
 
 	"github.com/tracecheck/tracecheck/collect"
 )
@@ -52,7 +49,7 @@ func Change(before, after Tree) *collect.Change {
 	for _, path := range slices.Compact(paths) {
 		old, was := before[path]
 		text, is := after[path]
-		file := collect.File{Path: path, Kind: collect.Modified, Before: old, After: text, Hunks: hunks(old, text)}
+		file := collect.File{Path: path, Kind: collect.Modified, Before: old, After: text, Hunks: collect.Diff(old, text)}
 		switch {
 		case !was:
 			file.Kind = collect.Added
@@ -65,26 +62,4 @@ func Change(before, after Tree) *collect.Change {
 		change.Coverage = append(change.Coverage, collect.Coverage{Path: path, Change: file.Kind, State: collect.Full})
 	}
 	return change
-}
-
-func hunks(before, after string) (out []collect.Hunk) {
-	differ := diffmatchpatch.New()
-	a, b, _ := differ.DiffLinesToRunes(before, after)
-	old, line, open := 1, 1, false
-	for _, d := range differ.DiffMainRunes(a, b, false) {
-		n := strings.Count(d.Text, "") - 1
-		if d.Type != diffmatchpatch.DiffEqual && !open {
-			out = append(out, collect.Hunk{Before: collect.Range{Start: old}, After: collect.Range{Start: line}})
-		}
-		if d.Type != diffmatchpatch.DiffInsert {
-			old += n
-		}
-		if d.Type != diffmatchpatch.DiffDelete {
-			line += n
-		}
-		if open = d.Type != diffmatchpatch.DiffEqual; open {
-			out[len(out)-1].Before.End, out[len(out)-1].After.End = old-1, line-1
-		}
-	}
-	return out
 }

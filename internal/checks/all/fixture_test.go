@@ -1,22 +1,10 @@
-// Package checktest runs a check over its fixtures.
-//
-// A fixture is a txtar archive in the check's testdata folder, and is one
-// change. In a file, a line that starts with "-" is only in the baseline and one
-// that starts with "+" is only in the new version. A file with neither mark is
-// new, unless its name starts with "=", which makes it unchanged.
-//
-// A line that ends in a comment such as
-//
-//	// want "total. can be zero"
-//
-// must lie in the range of a candidate whose kind, a colon, a space and
-// hypothesis match the regular expression, which may be left out. Every
-// candidate must be wanted. The comments are taken out before the check runs.
-package checktest
+package all
 
 import (
 	"path/filepath"
+	"reflect"
 	"regexp"
+	"runtime"
 	"slices"
 	"strings"
 	"testing"
@@ -36,28 +24,50 @@ type want struct {
 	pattern *regexp.Regexp
 }
 
-// Run tests a check against every testdata/*.txtar.
-func Run(t *testing.T, check *checks.Check) {
+// fixtures lists the archives beside a check's source.
+func fixtures(check *checks.Check) []string {
+	source, _ := runtime.FuncForPC(reflect.ValueOf(check.Run).Pointer()).FileLine(reflect.ValueOf(check.Run).Pointer())
+	names, _ := filepath.Glob(filepath.Join("..", filepath.Base(filepath.Dir(source)), "testdata", "*.txtar"))
+	return names
+}
+
+func readFixture(t *testing.T, name string) (before, after memtree.Tree, wants []want) {
 	t.Helper()
-	names, _ := filepath.Glob("testdata/*.txtar")
-	if len(names) == 0 {
-		t.Fatal("no fixtures in testdata")
+	archive, err := txtar.ParseFile(name)
+	if err != nil {
+		t.Fatal(err)
 	}
-	for _, name := range names {
-		t.Run(filepath.Base(name), func(t *testing.T) {
-			archive, err := txtar.ParseFile(name)
-			if err != nil {
-				t.Fatal(err)
-			}
-			before, after, wants := read(archive)
-			compare(t, Candidates(t, before, after, check), wants, after)
-		})
+	return read(archive)
+}
+
+// TestFixtures runs each check, alone, over the archives in its testdata folder.
+//
+// A fixture is a txtar archive in the check's testdata folder, and is one
+// change. In a file, a line that starts with "-" is only in the baseline and one
+// that starts with "+" is only in the new version. A file with neither mark is
+// new, unless its name starts with "=", which makes it unchanged.
+//
+// A line that ends in a comment such as
+//
+//	// want "total. can be zero"
+//
+// must lie in the range of a candidate whose kind, a colon, a space and
+// hypothesis match the regular expression, which may be left out. Every
+// candidate must be wanted. The comments are taken out before the check runs.
+func TestFixtures(t *testing.T) {
+	for _, check := range Checks() {
+		for _, name := range fixtures(check) {
+			t.Run(check.ID+"/"+filepath.Base(name), func(t *testing.T) {
+				before, after, wants := readFixture(t, name)
+				compare(t, candidates(t, before, after, check), wants, after)
+			})
+		}
 	}
 }
 
-// Candidates runs checks over the change between two trees. A note fails the
+// candidates runs checks over the change between two trees. A note fails the
 // test, since it means that a check or a parse did.
-func Candidates(t *testing.T, before, after memtree.Tree, list ...*checks.Check) []packets.Candidate {
+func candidates(t *testing.T, before, after memtree.Tree, list ...*checks.Check) []packets.Candidate {
 	t.Helper()
 	result, err := checks.Run(t.Context(), checks.Input{Change: memtree.Change(before, after), Cache: syntax.NewCache()}, list)
 	if err != nil || len(result.Notes) > 0 {

@@ -1,4 +1,4 @@
-package addedsecret
+package all
 
 import (
 	"fmt"
@@ -6,12 +6,12 @@ import (
 	"testing"
 
 	"github.com/tracecheck/tracecheck/internal/checks"
-	"github.com/tracecheck/tracecheck/internal/checks/checktest"
+	"github.com/tracecheck/tracecheck/internal/checks/addedsecret"
 	"github.com/tracecheck/tracecheck/internal/memtree"
 	"github.com/tracecheck/tracecheck/packets"
 )
 
-func TestSecrets(t *testing.T) {
+func TestAddedSecrets(t *testing.T) {
 	const value, body = "x7Kq2LmP9vRt4WzY8bNc3HdF6jGs1AeU5oXi", "MIIEowIBAAKCAQEA7bq2Lm9vRt4WzY8bNc3HdF6jGs1AeU5oXiq0Zk3Vn8Tr2Ys5"
 	token := "token = \"gh" + "p_" + value + "\"\n"
 	key := func(body string) string {
@@ -31,7 +31,7 @@ func TestSecrets(t *testing.T) {
 		"removed":       {memtree.Tree{"a.py": token + "x = 1\n"}, memtree.Tree{"a.py": "x = 1\n"}, 0},
 	} {
 		proven := 0
-		for _, candidate := range checktest.Candidates(t, c.before, c.after, Check, checks.Screens) {
+		for _, candidate := range candidates(t, c.before, c.after, addedsecret.Check, checks.Screens) {
 			if text := fmt.Sprint(candidate); strings.Contains(text, value) || strings.Contains(text, body) {
 				t.Errorf("%s: the %s candidate shows the value", name, candidate.Check)
 			}

@@ -1,10 +1,11 @@
-package conflictmarker
+package all
 
 import (
 	"strings"
 	"testing"
 
 	"github.com/tracecheck/tracecheck/internal/checks"
+	"github.com/tracecheck/tracecheck/internal/checks/conflictmarker"
 	"github.com/tracecheck/tracecheck/internal/memtree"
 	"github.com/tracecheck/tracecheck/internal/syntax"
 	"github.com/tracecheck/tracecheck/packets"
@@ -35,7 +36,7 @@ func TestConflicts(t *testing.T) {
 		{"old.txt", whole, whole + "more\n", ""},
 	} {
 		change := memtree.Change(memtree.Tree{c.path: c.before}, memtree.Tree{c.path: c.after})
-		result, err := checks.Run(t.Context(), checks.Input{Change: change, Cache: syntax.NewCache()}, []*checks.Check{Check})
+		result, err := checks.Run(t.Context(), checks.Input{Change: change, Cache: syntax.NewCache()}, []*checks.Check{conflictmarker.Check})
 		var got packets.Kind
 		for _, candidate := range result.Candidates {
 			got += candidate.Kind
