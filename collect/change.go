@@ -69,9 +69,9 @@ type Tree interface {
 	// Read returns a file's text, normalised like [File]'s. The error wraps
 	// fs.ErrNotExist when the tree has no such file.
 	Read(path string) (string, error)
-	// Scan passes the raw bytes of each readable path to visit, possibly from
-	// several goroutines. The bytes are valid only during the call. It returns
-	// the paths that it could not read.
+	// Scan passes the bytes of each readable path to visit, possibly from several
+	// goroutines. They are raw, except that UTF-16 is decoded, and valid only
+	// during the call. It returns the paths that it could not read.
 	Scan(ctx context.Context, paths []string, visit func(path string, data []byte)) (unread []string, err error)
 	// Untracked reports whether Git does not track the file.
 	Untracked(path string) bool

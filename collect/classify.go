@@ -16,6 +16,21 @@ var lockfiles = [...]string{
 
 var builtSuffixes = [...]string{".min.js", ".min.mjs", ".min.css", ".js.map", ".css.map"}
 
+// dataExtensions name text that is drawn, recorded or exported, and not written.
+var dataExtensions = strings.Fields(".svg .eps .pdf .rtf .drawio .excalidraw .gltf .obj .stl .ply .dxf " +
+	".csv .tsv .psv .jsonl .ndjson .geojson .topojson .kml .gpx .arff .har .log .fasta .fastq .srt .vtt")
+
+// bulkData reports whether a file in a format that people also write by hand is
+// too large or too dense for that, and always was.
+func (c *collector) bulkData(it *item) bool {
+	bulk := func(s side) bool {
+		const size, shortest, line = 256 << 10, 4000, 1000
+		return s.large || len(s.text) > size || len(s.text) > max(shortest, line*strings.Count(s.text, "\n"))
+	}
+	return slices.Contains([]string{".json", ".xml", ".txt", ".dat"}, strings.ToLower(path.Ext(it.path))) &&
+		bulk(it.last()) && (it.old.mode == 0 || bulk(it.before)) && generatedAttribute(c.now.of(it.path)) != "false"
+}
+
 // skipReason says why this revision keeps a path from review, whatever the file
 // holds. An attribute has the last word over a name.
 func (a *attributes) skipReason(file string) Reason {
@@ -28,6 +43,8 @@ func (a *attributes) skipReason(file string) Reason {
 		return ReasonVendored
 	case generated != "false" && (generated != "" || slices.ContainsFunc(builtSuffixes[:], func(s string) bool { return strings.HasSuffix(name, s) })):
 		return ReasonGenerated
+	case generated != "false" && slices.Contains(dataExtensions, strings.ToLower(path.Ext(name))):
+		return ReasonData
 	}
 	return ""
 }

@@ -27,8 +27,12 @@ type Options struct {
 	// Paths limits the change to these files and folders. They are literal, and
 	// relative to the directory given to [Open].
 	Paths []string
-	// Exclude holds globs, in the manner of .gitignore, of paths to skip.
+	// Exclude holds globs, in the manner of .gitignore, of paths that are
+	// neither reviewed nor sent.
 	Exclude []string
+	// ExcludedBefore reads the baseline's globs. A path that Exclude matches and
+	// they do not is kept for proofs. Nil means that Exclude has not changed.
+	ExcludedBefore func(baseline Policy) []string
 	// PolicyFrom names the commit whose attributes and generated headers count,
 	// so that a change cannot exempt itself.
 	PolicyFrom string
@@ -37,13 +41,15 @@ type Options struct {
 // collector holds the state of one call of Collect.
 type collector struct {
 	comparison
-	repo     *Repository
-	options  Options
-	excluded exclusions
+	repo    *Repository
+	options Options
+
+	excluded, excludedBefore exclusions
 
 	entries   []entry // of the commit or index under review
 	untracked []string
 	deltas    []delta
+	edited    []delta // the submodules that differ only in their working trees
 	staged    []delta // the index against HEAD, in a review of the working tree
 
 	after                 *tree
@@ -83,6 +89,9 @@ func (c *collector) collect(ctx, life context.Context) (_ *Change, err error) {
 	if err != nil {
 		return nil, err
 	}
+	if err := c.addEditedSubmodules(ctx, selected); err != nil {
+		return nil, err
+	}
 	c.openRevisions(ctx, life)
 
 	items := c.items(selected)
@@ -97,7 +106,12 @@ func (c *collector) collect(ctx, life context.Context) (_ *Change, err error) {
 	items = slices.DeleteFunc(items, func(it *item) bool {
 		return !selected.has(it.path) && (it.previous == "" || !selected.has(it.previous))
 	})
-	err = c.repo.inChunks(ctx, len(items), 1, func(_ *worker, i, _ int) error { c.settle(items[i]); return nil })
+	err = c.repo.inChunks(ctx, len(items), 1, func(w *worker, i, _ int) error {
+		if c.settle(items[i]); c.provable(items[i]) {
+			c.settleForProofs(ctx, &w.disk, items[i])
+		}
+		return nil
+	})
 	if err != nil {
 		return nil, err
 	}
@@ -145,7 +159,11 @@ func (c *collector) openRevisions(ctx, life context.Context) {
 	}
 	c.after = c.repo.listedTree(life, c.to, c.entries, c.untracked, modes)
 	c.now = c.repo.attributes(treeFiles{c.after})
-	c.earlier = c.repo.attributes(c.repo.commitFiles(ctx, c.base))
+	baseline := c.repo.commitFiles(ctx, c.base)
+	c.earlier = c.repo.attributes(baseline)
+	if c.excludedBefore = c.excluded; len(c.excluded) > 0 && c.policy == "" && c.options.ExcludedBefore != nil {
+		c.excludedBefore, _ = parseExclusions(c.options.ExcludedBefore(policy{baseline})) // a bad glob excludes nothing
+	}
 	if c.policy != "" {
 		c.trusted = c.repo.attributes(c.repo.commitFiles(ctx, c.policy))
 	}
@@ -155,7 +173,7 @@ func (c *collector) openRevisions(ctx, life context.Context) {
 // even when not selected, since they may be half of a rename.
 func (c *collector) items(selected selection) []*item {
 	byName := make(map[string]*item, len(c.deltas)+len(c.untracked))
-	for _, d := range c.deltas {
+	for _, d := range slices.Concat(c.deltas, c.edited) {
 		byName[d.path] = &item{delta: d}
 	}
 	for _, name := range c.untracked {
@@ -189,12 +207,19 @@ func (c *collector) assemble(life context.Context, items []*item, selected selec
 		Notes: c.collectNotes(items, selected), excluded: c.excluded, sendUntracked: c.options.IncludeUntracked,
 	}
 	for _, it := range items {
+		if it.reason == "" && !change.Sendable(it.path) { // taken out of the index, and left on the disk
+			it.reason, it.proofOnly = ReasonDeleted, true
+		}
 		change.Coverage = append(change.Coverage, it.coverage())
-		if it.reason != "" {
+		file := File{Path: it.path, PreviousPath: it.previous, Kind: it.kind(), Before: it.before.text, After: it.after.text, Hunks: it.hunks}
+		switch {
+		case it.reason == "":
+			change.Files = append(change.Files, file)
+		case it.proofOnly:
+			change.ProofOnly = append(change.ProofOnly, file)
+		default:
 			continue
 		}
-		file := File{Path: it.path, PreviousPath: it.previous, Kind: it.kind(), Before: it.before.text, After: it.after.text, Hunks: it.hunks}
-		change.Files = append(change.Files, file)
 		if it.old.mode.regular() && !it.before.binary {
 			before.texts[file.BasePath()] = file.Before
 		}

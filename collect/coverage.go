@@ -28,6 +28,9 @@ const (
 	ReasonBinary     Reason = "binary"
 	ReasonGenerated  Reason = "generated"
 	ReasonLockfile   Reason = "lockfile"
+	ReasonData       Reason = "data"    // an asset or a data set
+	ReasonDeleted    Reason = "deleted" // nothing looked at what was lost
+	ReasonRenamed    Reason = "renamed" // only the name changed, and nothing looked at that
 	ReasonVendored   Reason = "vendored"
 	ReasonSubmodule  Reason = "submodule"
 	ReasonSymlink    Reason = "symlink"

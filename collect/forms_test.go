@@ -73,7 +73,7 @@ func TestWorktreesAndSubmodules(t *testing.T) {
 	f.sh("git submodule -q add 'file://" + module.dir + "' sub; commit; git worktree add -q -b topic '" + tree.dir + "'")
 	tree.expect(Options{})
 	tree.sh("git submodule -q update --init; echo 2 >a; echo 2 >sub/m")
-	tree.expect(Options{Base: "main"}, "modified a -1,1+1,1")
+	tree.expect(Options{Base: "main"}, "modified a -1,1+1,1", "modified sub skipped:submodule")
 	tree.in("sub").expect(Options{}, "modified m -1,1+1,1")
 	tree.in("sub").sh("commit")
 	tree.expect(Options{}, "modified a -1,1+1,1", "modified sub skipped:submodule")

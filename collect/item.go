@@ -13,6 +13,7 @@ type item struct {
 	previous  string
 	untracked bool
 	unchanged bool // touched, but the same as in the baseline
+	proofOnly bool // skipped, but read for proofs
 
 	before, after side
 	hunks         []Hunk
@@ -42,6 +43,14 @@ func newSide(c content, err error) side {
 
 // comparable reports whether the side holds the whole of a text.
 func (s side) comparable() bool { return s.text != "" && !s.large }
+
+// last is the item's latest version.
+func (it *item) last() side {
+	if it.new.mode == 0 {
+		return it.before
+	}
+	return it.after
+}
 
 func (it *item) kind() Kind {
 	switch {
@@ -78,6 +87,9 @@ func (c *collector) reasonByPath(it *item) Reason {
 	case c.excluded.has(it.path):
 		return ReasonExcluded
 	case last == modeSubmodule:
+		if it.old.mode == modeSubmodule && it.new.mode == modeSubmodule {
+			it.note = "Submodules with changes, which are reviewed only from inside them"
+		}
 		return ReasonSubmodule
 	case last == modeSymlink:
 		return ReasonSymlink
@@ -100,11 +112,7 @@ func (c *collector) settle(it *item) {
 	if it.reason != "" {
 		return
 	}
-	last := it.after
-	if it.new.mode == 0 {
-		last = it.before
-	}
-	switch {
+	switch last := it.last(); {
 	case last.binary:
 		if it.reason = ReasonBinary; it.before.text != "" {
 			it.note = "Text files that became binary, and are not reviewed"
@@ -113,6 +121,8 @@ func (c *collector) settle(it *item) {
 		it.reason = ReasonGenerated
 	case it.untracked && !c.options.IncludeUntracked:
 		it.reason, it.note = ReasonUntracked, ""
+	case c.bulkData(it):
+		it.reason = ReasonData
 	case it.after.err != nil:
 		it.reason, it.note = ReasonUnreadable, unreadableNote(it.after.err)
 	case it.before.err != nil:

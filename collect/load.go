@@ -33,10 +33,10 @@ func (c *collector) load(ctx context.Context, d *disk, items []*item) error {
 			if err := c.loadWorking(ctx, d, it); err != nil {
 				return err
 			}
-		} else if it.reason == "" && it.new.mode.regular() {
+		} else if c.wanted(it) && it.new.mode.regular() {
 			ids, sides = append(ids, it.new.id), append(sides, &it.after)
 		}
-		if it.reason == "" && !it.unchanged && it.old.mode.regular() {
+		if c.wanted(it) && !it.unchanged && it.old.mode.regular() {
 			ids, sides = append(ids, it.old.id), append(sides, &it.before)
 		}
 	}
@@ -52,10 +52,13 @@ func (c *collector) load(ctx context.Context, d *disk, items []*item) error {
 	return err
 }
 
+// wanted reports whether anything may read the item's text.
+func (c *collector) wanted(it *item) bool { return it.reason == "" || c.provable(it) }
+
 func (c *collector) loadWorking(ctx context.Context, d *disk, it *item) error {
-	touched := it.new.id == "" && it.old.mode == it.new.mode
+	touched, wanted := it.new.id == "" && it.old.mode == it.new.mode, c.wanted(it)
 	switch {
-	case it.new.mode == modeSubmodule, it.reason != "" && !touched:
+	case it.new.mode == modeSubmodule, !wanted && !touched:
 		return nil
 	case it.new.mode == modeSymlink:
 		to, err := d.link(it.path)
@@ -95,7 +98,7 @@ func (c *collector) loadWorking(ctx context.Context, d *disk, it *item) error {
 	if it.unchanged = touched && !it.untracked && it.new.id == it.old.id; it.unchanged {
 		return nil
 	}
-	if it.reason == "" {
+	if wanted {
 		it.after = newSide(file, nil)
 	}
 	if filtered := slices.Contains(c.settings.filters, values["filter"]); filtered || values["working-tree-encoding"] != "" {
@@ -168,7 +171,7 @@ func (c *collector) loadConverted(ctx context.Context, d *disk, it *item, file c
 		h := sha256.New()
 		it.unchanged = stored.lfsObject() != "" && stream(d, it.path, h) == nil && hex.EncodeToString(h.Sum(nil)) == stored.lfsObject()
 		it.after = side{binary: true}
-	case !filtered && (bytes.HasPrefix(file.data, []byte{0xff, 0xfe}) || bytes.HasPrefix(file.data, []byte{0xfe, 0xff})):
+	case !filtered && utf16Marked(file.data):
 		it.unchanged = err == nil && file.whole() && decode(stored.data) == decode(file.data)
 	default:
 		it.after = side{err: errFiltered}

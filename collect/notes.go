@@ -33,6 +33,11 @@ func (c *collector) collectNotes(items []*item, selected selection) []string {
 			add(fmt.Sprintf("Changed here but not honoured, since the policy comes from %s", c.options.PolicyFrom), it.path)
 		}
 	}
+	for _, e := range c.entries {
+		if dir := nestedPolicy(e.path); dir != "" && slices.ContainsFunc(items, func(it *item) bool { return strings.HasPrefix(it.path, dir) }) {
+			add("Not read, since configuration and rules count only at the repository's top level", e.path)
+		}
+	}
 	for _, d := range c.staged {
 		if !listed[d.path] && selected.has(d.path) && c.undone(d) {
 			add("Staged, but undone in the working tree (review the index with --staged)", d.path)
@@ -62,4 +67,13 @@ func (c *collector) undone(staged delta) bool {
 
 func isPolicy(file string) bool {
 	return file == ".tracecheck.json" || strings.HasPrefix(file, ".tracecheck/") || path.Base(file) == ".gitattributes"
+}
+
+// nestedPolicy returns the folder, below the top level, that a file tries to configure.
+func nestedPolicy(file string) string {
+	at := strings.Index(file, "/.tracecheck")
+	if at < 0 || file[at:] != "/.tracecheck.json" && !strings.HasPrefix(file[at:], "/.tracecheck/rules/") {
+		return ""
+	}
+	return file[:at+1]
 }

@@ -96,7 +96,7 @@ func (p *pairing) similar(content func(*item) side) {
 	var prints []fingerprint
 	sharers, namesakes := map[uint64][]int{}, map[string][]int{}
 	for _, it := range p.deleted {
-		if !p.moved[it] && it.before.comparable() {
+		if !p.moved[it] && it.reason == "" && it.before.comparable() {
 			f := newFingerprint(it.before.text)
 			for piece := range f.pieces {
 				sharers[piece] = append(sharers[piece], len(sources))

@@ -18,7 +18,7 @@ func (c *collector) watch(change *Change, end context.CancelFunc) *watch {
 	w := &watch{repo: c.repo, to: c.to, after: c.after, end: end, gone: map[string]bool{}}
 	d := disk{root: c.repo.Root}
 	defer d.close()
-	for _, file := range change.Files {
+	for _, file := range slices.Concat(change.Files, change.ProofOnly) {
 		if c.to.onDisk() && (file.Kind == Deleted || file.Kind == Renamed) {
 			_, err := d.read(file.BasePath(), 0, nil)
 			w.gone[file.BasePath()] = err != nil
@@ -51,7 +51,7 @@ func (c *Change) Stale(ctx context.Context, relied []string) ([]string, error) {
 		stale = append(stale, "HEAD")
 	}
 	paths := slices.Clone(relied)
-	for _, file := range c.Files {
+	for _, file := range slices.Concat(c.Files, c.ProofOnly) {
 		paths = append(paths, file.Path, file.BasePath())
 	}
 	slices.Sort(paths)

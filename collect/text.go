@@ -27,6 +27,18 @@ func decode(data []byte) string {
 	return strings.ReplaceAll(string(data), "\r\n", "\n")
 }
 
+// searchable returns data as it is, unless a byte order mark says that it is UTF-16.
+func searchable(data []byte) []byte {
+	if utf16Marked(data) {
+		return []byte(decode(data))
+	}
+	return data
+}
+
+func utf16Marked(data []byte) bool {
+	return bytes.HasPrefix(data, []byte{0xff, 0xfe}) || bytes.HasPrefix(data, []byte{0xfe, 0xff})
+}
+
 // head returns the start of a file as text.
 func (c content) head() string { return decode(c.data[:min(len(c.data), headSize)]) }
 

@@ -207,7 +207,7 @@ func (t *tree) Scan(ctx context.Context, paths []string, visit func(string, []by
 			default:
 				w.buffer = c.data
 				l.remember(i, c)
-				visit(path, c.data)
+				visit(path, searchable(c.data))
 			}
 		}
 		if len(ids) == 0 {
@@ -218,7 +218,7 @@ func (t *tree) Scan(ctx context.Context, paths []string, visit func(string, []by
 			if o.kind == "" || !o.whole() {
 				fail(stored[i])
 			} else {
-				visit(stored[i], o.data)
+				visit(stored[i], searchable(o.data))
 			}
 		}
 		return err

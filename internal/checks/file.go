@@ -41,22 +41,22 @@ type Version struct {
 
 func newFile(source collect.File) *File {
 	f := &File{File: source, Language: syntax.LanguageOf(source.Path), test: IsTestPath(source.Path), original: source.Hunks}
-	f.Old, f.New = newVersion(source.Before), newVersion(source.After)
+	f.Old, f.New = newVersion(source.BasePath(), source.Before), newVersion(source.Path, source.After)
 	f.edits = sync.OnceValue(f.findEdits)
 	f.inline = sync.OnceValue(f.testModules)
 	return f
 }
 
-func newVersion(text string) *Version {
+func newVersion(path, text string) *Version {
 	split := func(text string) []string { return strings.Split(strings.TrimSuffix(text, "\n"), "\n") }
 	v := &Version{lines: split(text)}
 	v.changed = make([]int32, len(v.lines)+1)
 	v.redacted = sync.OnceValues(func() ([]string, []secrets.Found) {
-		safe, found := secrets.Redact(text)
+		safe, found := secrets.Find(path, text)
 		if len(found) == 0 {
 			return v.lines, nil
 		}
-		return split(safe), found
+		return split(safe.String()), found
 	})
 	return v
 }

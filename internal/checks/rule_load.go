@@ -19,11 +19,12 @@ import (
 )
 
 const (
-	rulesFolder   = ".tracecheck/rules"
-	maxRules      = 100
-	maxRuleBytes  = 64 << 10
-	maxQueryBytes = 4000
-	maxClaimBytes = 1000
+	rulesFolder    = ".tracecheck/rules"
+	maxRules       = 100
+	maxRuleEntries = 1000
+	maxRuleBytes   = 64 << 10
+	maxQueryBytes  = 4000
+	maxClaimBytes  = 1000
 )
 
 // RuleSource is the part of a repository's policy that holds its rules.
@@ -32,20 +33,14 @@ type RuleSource interface {
 	ReadDir(dir string) ([]string, error)
 }
 
-// LoadRules reads .tracecheck/rules/*.yaml, each of which holds one rule for
-// each YAML document. An error names the file and the line.
+// LoadRules reads the YAML files under .tracecheck/rules, each of which holds one
+// rule for each YAML document. An error names the file and the line.
 func LoadRules(source RuleSource) (rules []Rule, err error) {
-	names, err := source.ReadDir(rulesFolder)
-	if errors.Is(err, fs.ErrNotExist) {
-		return nil, nil
-	} else if err != nil {
+	files, err := ruleFiles(source)
+	if err != nil {
 		return nil, fmt.Errorf("read the rules: %w", err)
 	}
-	for _, name := range slices.Sorted(slices.Values(names)) {
-		if extension := strings.ToLower(path.Ext(name)); extension != ".yaml" && extension != ".yml" {
-			continue
-		}
-		file := path.Join(rulesFolder, path.Base(name))
+	for _, file := range files {
 		data, err := source.ReadFile(file, maxRuleBytes)
 		if err != nil {
 			return nil, fmt.Errorf("read a rule: %w", err)
@@ -55,6 +50,29 @@ func LoadRules(source RuleSource) (rules []Rule, err error) {
 		}
 	}
 	return rules, nil
+}
+
+// ruleFiles lists the YAML files in the rules' folder and its subfolders.
+func ruleFiles(source RuleSource) (files []string, err error) {
+	paths := []string{rulesFolder}
+	for i := 0; i < len(paths); i++ {
+		if extension := strings.ToLower(path.Ext(paths[i])); extension == ".yaml" || extension == ".yml" {
+			files = append(files, paths[i])
+			continue
+		}
+		names, err := source.ReadDir(paths[i])
+		if err != nil && !errors.Is(err, fs.ErrNotExist) { // as a file does not, taken for a folder
+			return nil, err
+		}
+		for _, name := range names {
+			paths = append(paths, path.Join(paths[i], path.Base(name)))
+		}
+		if len(paths) > maxRuleEntries {
+			return nil, fmt.Errorf("%s holds over %d files and folders; move out what is not a rule", rulesFolder, maxRuleEntries)
+		}
+	}
+	slices.Sort(files)
+	return files, nil
 }
 
 func appendRules(rules []Rule, file string, data []byte) ([]Rule, error) {

@@ -48,7 +48,9 @@ type run struct {
 	byPath map[string]*File
 	edited func() map[string]bool // the names of changed functions
 	sites  []*site
-	notes  []string
+	// proofOnly holds the paths of the changed files that no judge reviews.
+	proofOnly map[string]bool
+	notes     []string
 }
 
 // Run applies the selected checks and the team's rules to a change. It fails
@@ -64,6 +66,7 @@ func Run(ctx context.Context, in Input, builtin []*Check) (Result, error) {
 	rules := in.Rules // selected or not
 	r := &run{byPath: map[string]*File{}}
 	r.edited = sync.OnceValue(r.editedNames)
+	in.Change = r.withProofOnly(in.Change)
 	if in.Rules, err = r.admit(in, selected); err != nil {
 		return Result{}, err
 	}
@@ -74,7 +77,7 @@ func Run(ctx context.Context, in Input, builtin []*Check) (Result, error) {
 	for _, check := range selected {
 		pass := &Pass{Input: in, Context: ctx, check: check, run: r}
 		for _, file := range r.files {
-			if check.applies(file) {
+			if check.applies(file) && (check.Kind == packets.Proven || !r.proofOnly[file.Path]) {
 				pass.Files = append(pass.Files, file)
 			}
 		}
@@ -86,6 +89,9 @@ func Run(ctx context.Context, in Input, builtin []*Check) (Result, error) {
 	if len(in.Only)+len(in.Skip) > 0 {
 		r.notes = append(r.notes, selectionNote(in))
 	}
+	r.sites = slices.DeleteFunc(r.sites, func(s *site) bool {
+		return (s.check.Kind != packets.Proven || s.finding.Unproven) && (r.proofOnly[s.file.Path] || !in.Change.Sendable(s.file.Path))
+	})
 	r.describe()
 	result := Result{}
 	sites := merge(r.sites)
@@ -100,6 +106,19 @@ func Run(ctx context.Context, in Input, builtin []*Check) (Result, error) {
 	}
 	result.Notes = r.notes
 	return result, nil
+}
+
+// withProofOnly returns a view of the change whose Files include those that only
+// proofs read.
+func (r *run) withProofOnly(change *collect.Change) *collect.Change {
+	r.proofOnly = map[string]bool{}
+	for _, f := range change.ProofOnly {
+		r.proofOnly[f.Path] = true
+	}
+	all := *change
+	all.Files = slices.Concat(change.Files, change.ProofOnly)
+	slices.SortFunc(all.Files, func(a, b collect.File) int { return strings.Compare(a.Path, b.Path) })
+	return &all
 }
 
 // admit returns the selected rules, and notes them. One that the change edits
@@ -168,6 +187,9 @@ func (r *run) load(ctx context.Context, in Input) error {
 		if len(file.original) > 0 || file.Kind == collect.Deleted {
 			r.byPath[file.Path] = file
 		}
+		if r.proofOnly[file.Path] {
+			continue
+		}
 		if file.refusal != nil && !errors.Is(file.refusal, syntax.ErrNoGrammar) {
 			r.notes = append(r.notes, fmt.Sprintf("%s is reviewed by line windows: %v.", file.Path, file.refusal))
 		} else if line := file.newSyntaxError(); line > 0 {
@@ -194,9 +216,11 @@ func (r *run) redactAhead(ctx context.Context) (stop func()) {
 	var done tasks.Group
 	done.Go(func() error {
 		for i := 0; i < 2*len(r.files) && ctx.Err() == nil; i++ {
-			if file := r.files[i%len(r.files)]; i < len(r.files) {
+			switch file := r.files[i%len(r.files)]; {
+			case r.proofOnly[file.Path]:
+			case i < len(r.files):
 				file.New.redacted()
-			} else {
+			default:
 				file.Old.redacted()
 			}
 		}
@@ -209,7 +233,7 @@ func (r *run) editedNames() map[string]bool {
 	names := map[string]bool{}
 	for _, file := range r.files {
 		for _, e := range file.edits() {
-			if e.Function != nil && !file.test {
+			if e.Function != nil && !file.test && !r.proofOnly[file.Path] {
 				names[e.Function.Name] = true
 			}
 		}

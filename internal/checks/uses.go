@@ -18,6 +18,11 @@ func (p *Pass) ReportUses(uses []xref.Use, finding Finding) {
 		}
 	}
 	first := uses[0]
+	// A lead needs a judge, so it stands where one may look.
+	lead := first.Doubt != "" || p.check.Kind != packets.Proven
+	if i := slices.IndexFunc(uses, func(use xref.Use) bool { return p.Change.Sendable(use.Source.Path) }); lead && i > 0 {
+		first = uses[i]
+	}
 	finding.Node = first.Node
 	if first.Doubt != "" && p.check.Kind == packets.Proven {
 		finding.Unproven = true

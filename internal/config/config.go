@@ -4,11 +4,14 @@
 package config
 
 import (
+	"bytes"
 	_ "embed"
 	"errors"
 	"fmt"
 	"io/fs"
 	"strings"
+
+	"github.com/tailscale/hujson"
 
 	"github.com/tracecheck/tracecheck/collect"
 	"github.com/tracecheck/tracecheck/internal/glob"
@@ -58,7 +61,20 @@ func Load(policy collect.Policy) (File, error) {
 	return parse(data)
 }
 
+// Excluded returns the globs of a revision's file. One that is not valid has none.
+func Excluded(policy collect.Policy) []string {
+	file, _ := Load(policy)
+	return file.Exclude
+}
+
 func parse(data []byte) (File, error) {
+	data, err := schema.Text(Name, data)
+	if err != nil {
+		return File{}, err
+	}
+	if data, err = plainJSON(data); err != nil {
+		return File{}, err
+	}
 	// Credentials come first, since the schema's messages repeat unknown keys.
 	if problems := screen(data); len(problems) > 0 {
 		return File{}, &schema.Error{What: Name, Problems: problems}
@@ -74,6 +90,24 @@ func parse(data []byte) (File, error) {
 		return File{}, &schema.Error{What: Name, Problems: problems}
 	}
 	return file, nil
+}
+
+// plainJSON blanks out comments and trailing commas, and moves no line.
+func plainJSON(data []byte) ([]byte, error) {
+	if len(bytes.TrimSpace(data)) == 0 {
+		return data, nil // the schema says what to write
+	}
+	plain, err := hujson.Standardize(append(data, '\n')) // a comment needs its line end
+	if err == nil {
+		return plain, nil
+	}
+	// The library's message is left out, since it quotes the file.
+	var line int
+	_, _ = fmt.Sscanf(err.Error(), "hujson: line %d", &line)
+	return nil, &schema.Error{What: Name, Problems: []schema.Problem{{
+		Field:   fmt.Sprintf("line %d", min(line, 1+bytes.Count(bytes.TrimSpace(data), []byte("\n")))),
+		Message: `is not JSON; use double quotes, commas between items, and \\ for a backslash`,
+	}}}
 }
 
 // explain adds the remedy to each attempt to loosen a setting.

@@ -92,7 +92,7 @@ func TestRefused(t *testing.T) {
 		{`{"collection": {"x": [{"myAPIKey": 1}]}}`, "collection.x[0].myAPIKey: credentials"},
 		{`{"task": "use ` + secret + `"}`, "task: holds what looks like a secret"},
 		{`{"` + secret + `": 1}`, "credentials do not belong"},
-		{"{\n\"task\": \"a\",\n}", "line 3"},
+		{"{\n\"task\": \"a\"\n\"model\": \"b\"}", "line 3"},
 		{strings.Repeat("[", 60000), "line 1"},
 		{`[]`, "expected object"},
 		{``, "is empty"},

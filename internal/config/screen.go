@@ -8,9 +8,6 @@ import (
 	"strings"
 	"unicode"
 
-	textunicode "golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
-
 	"github.com/tracecheck/tracecheck/internal/schema"
 	"github.com/tracecheck/tracecheck/internal/secrets"
 )
@@ -26,7 +23,7 @@ var credentialWords = [...]string{
 // screen finds credentials and repeated keys at any depth, and names no value.
 // It leaves broken JSON to the schema.
 func screen(data []byte) []schema.Problem {
-	s := screener{json: json.NewDecoder(transform.NewReader(bytes.NewReader(data), textunicode.BOMOverride(textunicode.UTF8.NewDecoder())))}
+	s := screener{json: json.NewDecoder(bytes.NewReader(data))}
 	s.value("", 0)
 	return s.problems
 }

@@ -7,8 +7,10 @@ import (
 	"path"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/tracecheck/tracecheck/collect"
+	"github.com/tracecheck/tracecheck/internal/checks"
 	"github.com/tracecheck/tracecheck/internal/config"
 	"github.com/tracecheck/tracecheck/internal/report"
 	"github.com/tracecheck/tracecheck/internal/syntax"
@@ -28,7 +30,7 @@ func (p *Prepared) describeCoverage(plan *report.Plan) (lacking []string) {
 			} else {
 				other = append(other, row.Path)
 			}
-		case row.State == collect.Full && row.Change == collect.Deleted && isSource(row.Path) && syntax.LanguageOf(row.Path) == "":
+		case row.Reason == collect.ReasonDeleted:
 			deleted = append(deleted, row.Path)
 		}
 	}
@@ -42,33 +44,91 @@ func (p *Prepared) describeCoverage(plan *report.Plan) (lacking []string) {
 		plan.Notes = append(plan.Notes, "Untracked files are reviewed only with --include-untracked: "+some(other)+".")
 	}
 	if len(deleted) > 0 {
-		plan.Notes = append(plan.Notes, "Make sure that nothing still uses "+some(deleted)+
-			": the uses of deleted code cannot be found in that language.")
+		plan.Notes = append(plan.Notes, "Deleted, and not reviewed: "+some(deleted)+". Make sure that nothing still needs what is gone.")
 	}
 	return lacking
 }
 
-// distrustBinaries fails the source files that pass for binary. One NUL byte in
-// a comment does that, and many compilers accept it. Unless the change is
-// untrusted, only a file that was text is suspect: a new .ts can be a video.
+// settleCoverage corrects the rows that collection alone cannot get right.
+// readsDiffs says that a model will read the diff of every file under review.
+func (p *Prepared) settleCoverage(readsDiffs bool) {
+	p.distrustBinaries()
+	if !readsDiffs {
+		p.setAsideUnseen()
+	}
+}
+
+// setAsideUnseen skips the files that were deleted or only renamed, and so leave
+// no line to judge. Code counts as reviewed, by the search for what still uses
+// it. A test does not, since nothing uses a test.
+func (p *Prepared) setAsideUnseen() {
+	change, reasons := p.change, map[string]collect.Reason{}
+	change.Files = slices.DeleteFunc(change.Files, func(f collect.File) bool {
+		switch {
+		case syntax.LanguageOf(f.BasePath()) != "" && !checks.IsTestPath(f.BasePath()):
+			return false
+		case f.Kind == collect.Deleted:
+			reasons[f.Path] = collect.ReasonDeleted
+		case f.Kind == collect.Renamed && len(f.Hunks) == 0:
+			reasons[f.Path] = collect.ReasonRenamed
+		default:
+			return false
+		}
+		change.ProofOnly = append(change.ProofOnly, f)
+		return true
+	})
+	slices.SortFunc(change.ProofOnly, func(a, b collect.File) int { return strings.Compare(a.Path, b.Path) })
+	for i, row := range change.Coverage {
+		if reason, ok := reasons[row.Path]; ok {
+			change.Coverage[i].State, change.Coverage[i].Reason = collect.Skipped, reason
+		}
+	}
+}
+
+// distrustBinaries fails the text files that pass for binary. One NUL byte in a
+// comment does that, and many compilers accept it.
 func (p *Prepared) distrustBinaries() {
 	var hidden []string
 	for i, row := range p.change.Coverage {
-		if row.Reason != collect.ReasonBinary || row.Change == collect.Deleted || row.Change == collect.Untracked || !isSource(row.Path) {
-			continue
+		switch {
+		case row.Reason != collect.ReasonBinary || row.Change == collect.Deleted || !p.meantAsText(row):
+		case !p.change.Sendable(row.Path):
+			p.change.Coverage[i].Reason = collect.ReasonUntracked
+		default:
+			p.change.Coverage[i].State, p.change.Coverage[i].Reason = collect.Failed, collect.ReasonUnreadable
+			hidden = append(hidden, row.Path)
 		}
-		if p.request.PolicyFrom == "" {
-			if before, err := p.change.Before.Read(cmp.Or(row.PreviousPath, row.Path)); err != nil || before == "" || strings.Contains(before, "\x00") {
-				continue
-			}
-		}
-		p.change.Coverage[i].State, p.change.Coverage[i].Reason = collect.Failed, collect.ReasonUnreadable
-		hidden = append(hidden, row.Path)
 	}
 	if len(hidden) > 0 {
-		p.change.Notes = append(p.change.Notes, fmt.Sprintf("Named like source but not text: %s. Remove the NUL bytes, or exclude the path in %s.",
-			some(hidden), cmp.Or(p.request.PolicyFrom, config.Name)))
+		p.change.Notes = append(p.change.Notes, fmt.Sprintf("Named like source but not text: %s. The cause is a NUL byte, UTF-16 with no byte order mark, "+
+			"or Git LFS. Save it as UTF-8 with no NUL, or exclude the path in %s.", some(hidden), cmp.Or(p.request.PolicyFrom, config.Name)))
 	}
+}
+
+// meantAsText tells source and settings from what is really binary.
+func (p *Prepared) meantAsText(row collect.Coverage) bool {
+	name := strings.ToLower(path.Base(row.Path))
+	source, extension := isSource(name), path.Ext(name)
+	if !source && extension != "" && !slices.Contains(strings.Fields(otherText), extension) {
+		return false
+	}
+	if source {
+		before, err := p.change.Before.Read(cmp.Or(row.PreviousPath, row.Path))
+		if p.request.PolicyFrom != "" || err == nil && before != "" && !strings.Contains(before, "\x00") && !strings.HasPrefix(before, "version https://git-lfs") {
+			return true
+		}
+	}
+	text, err := p.change.After.Read(row.Path)
+	switch {
+	case err != nil || !strings.Contains(text, "\x00"): // very large, or kept by Git LFS
+		return false
+	case extension == "":
+		return strings.HasPrefix(text, "#!") || name == "makefile" || name == "dockerfile"
+	case extension == ".ts" || extension == ".mts": // also a video's, which is full of control bytes
+		controls := strings.FieldsFunc(text, func(r rune) bool { return r > 0 && r < '\t' || r == utf8.RuneError })
+		return len(controls) <= 1+len(text)/50
+	}
+	return true
 }
 
 // searchNotes makes sentences of the limits that the search for uses met.
@@ -122,6 +182,9 @@ func shellWord(word string) string {
 // otherSource lists the extensions of source code that has no grammar here.
 const otherSource = ".c .h .cc .cpp .cxx .hpp .m .mm .cs .kt .kts .scala .swift .rb .php .sh .bash .ps1 .sql .graphql " +
 	".vue .svelte .dart .ex .exs .erl .hs .lua .pl .r .zig .clj .ml .fs .groovy .tf .proto .css .html"
+
+// otherText lists the extensions of settings, scripts and prose.
+const otherText = ".json .jsonc .yml .yaml .toml .ini .cfg .conf .properties .env .gradle .cmake .mk .bat .cmd .psm1 .zsh .md .txt"
 
 func isSource(name string) bool {
 	return syntax.LanguageOf(name) != "" || slices.Contains(strings.Fields(otherSource), strings.ToLower(path.Ext(name)))

@@ -95,7 +95,7 @@ func (s *Service) Prepare(ctx context.Context, req Request) (*Prepared, error) {
 // analyse raises the candidates, finds their evidence and writes the plan.
 func (p *Prepared) analyse(ctx context.Context, file config.File, rules []checks.Rule, notes []string) error {
 	req, parses := p.request, syntax.NewCache()
-	p.distrustBinaries()
+	p.settleCoverage(false)
 	p.index = xref.New(p.change.After, parses, req.indexOptions())
 	req.tell(Progress{Message: "running the checks"})
 	raised, err := all.Run(ctx, checks.Input{

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"time"
+	"unicode/utf8"
 
 	"github.com/tracecheck/tracecheck/assess"
 	"github.com/tracecheck/tracecheck/collect"
@@ -86,6 +87,9 @@ func (r Request) configured(file config.File) (_ Request, notes []string, err er
 		if len(text) > maxContextBytes {
 			return r, nil, fmt.Errorf("the %s has %d bytes, and the limit is %d; shorten it", field.name, len(text), maxContextBytes)
 		}
+		if !utf8.ValidString(text) {
+			return r, nil, fmt.Errorf("the %s is not UTF-8 (it may be Latin-1); set the terminal or the script that gave it to UTF-8", field.name)
+		}
 		text, found := secrets.Redact(text)
 		if *field.value = text; fromFile {
 			notes = append(notes, fmt.Sprintf("The %s comes from %s: %s", field.name, config.Name, text))
@@ -109,7 +113,7 @@ func (s Scope) untracked() bool { return s.IncludeUntracked != nil && *s.Include
 func (s Scope) collectOptions(exclude []string) collect.Options {
 	return collect.Options{
 		Base: s.Base, Head: s.Head, Commit: s.Commit, Staged: s.Staged, IncludeUntracked: s.untracked(),
-		Paths: s.Paths, Exclude: exclude, PolicyFrom: s.PolicyFrom,
+		Paths: s.Paths, Exclude: exclude, ExcludedBefore: config.Excluded, PolicyFrom: s.PolicyFrom,
 	}
 }
 

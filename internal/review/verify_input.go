@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/tracecheck/tracecheck/internal/report"
 	"github.com/tracecheck/tracecheck/internal/schema"
@@ -138,6 +139,9 @@ func (c ClaimInput) problems() []schema.Problem {
 		}
 	}
 	add(strings.TrimSpace(c.Hypothesis) == "", "hypothesis", "is required")
+	const garbled = "is not UTF-8 (it may be Latin-1); set the terminal or the script that gave it to UTF-8"
+	add(!utf8.ValidString(c.Hypothesis), "hypothesis", garbled)
+	add(!utf8.ValidString(c.Contract), "contract", garbled)
 	switch {
 	case c.At != "":
 		add(c.Target != nil, "target", "cannot be given with at; keep one")

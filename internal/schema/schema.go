@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"io"
 	"sync"
+	"unicode/utf8"
 
 	"github.com/santhosh-tekuri/jsonschema/v5"
 	"golang.org/x/text/encoding/unicode"
@@ -39,13 +40,29 @@ func New(source []byte) *Schema {
 // JSON returns the schema's text.
 func (s *Schema) JSON() json.RawMessage { return s.source }
 
+// Text returns a document as UTF-8 with no byte order mark. It refuses any
+// other encoding that no mark declares, since a guess would garble it.
+func Text(what string, data []byte) ([]byte, error) {
+	data, _, _ = transform.Bytes(unicode.BOMOverride(transform.Nop), data) // neither decoder fails
+	number := 0
+	for line := range bytes.Lines(data) {
+		if number++; !utf8.Valid(line) || bytes.IndexByte(line, 0) >= 0 {
+			return nil, &Error{What: what, Problems: []Problem{{
+				Field:   fmt.Sprintf("line %d", number),
+				Message: "is not UTF-8 (it may be Latin-1, or UTF-16 with no byte order mark); save the file as UTF-8",
+			}}}
+		}
+	}
+	return data, nil
+}
+
 // Decode validates data, which may start with a byte order mark, and stores it
 // in the struct that into points at. The error is an [*Error] that calls the
 // document what.
 func (s *Schema) Decode(what string, data []byte, into any) error {
-	data, _, err := transform.Bytes(unicode.BOMOverride(unicode.UTF8.NewDecoder()), data)
+	data, err := Text(what, data)
 	if err != nil {
-		return &Error{What: what, Problems: []Problem{{Message: "is not UTF-8 text"}}}
+		return err
 	}
 	var value any
 	if err := json.Unmarshal(data, &value); err != nil {

@@ -9,6 +9,7 @@ import (
 	"github.com/tracecheck/tracecheck/collect"
 	"github.com/tracecheck/tracecheck/internal/checks"
 	"github.com/tracecheck/tracecheck/internal/checks/code"
+	"github.com/tracecheck/tracecheck/internal/secrets"
 	"github.com/tracecheck/tracecheck/packets"
 )
 
@@ -33,7 +34,7 @@ const publishable = "public publishable client dsn posthog gcp mapbox algolia"
 
 func run(p *checks.Pass) {
 	for _, file := range p.Files {
-		if len(file.Hunks) == 0 {
+		if !nearSecret(file) {
 			continue
 		}
 		reported := 0
@@ -58,6 +59,20 @@ func run(p *checks.Pass) {
 			})
 		}
 	}
+}
+
+// nearSecret spares the search of a whole lockfile or bundle, unless the lines
+// around the change hold a secret.
+func nearSecret(file *checks.File) bool {
+	const reach = 4
+	var near strings.Builder
+	done := 0
+	for _, hunk := range file.Hunks {
+		lines := collect.Range{Start: max(done+1, hunk.After.Start-reach), End: hunk.After.End + reach}
+		near.WriteString(file.New.Text(lines) + "\n")
+		done = lines.End
+	}
+	return near.Len() > len(file.After)/2 || secrets.Screen(near.String()).Redacted()
 }
 
 func moved(change *collect.Change, text string) bool {

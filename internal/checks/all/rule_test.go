@@ -15,7 +15,12 @@ import (
 // ruleFiles is the content of a rules folder.
 type ruleFiles map[string]string
 
-func (r ruleFiles) ReadDir(string) ([]string, error) { return slices.Collect(maps.Keys(r)), nil }
+func (r ruleFiles) ReadDir(dir string) ([]string, error) {
+	if path.Base(dir) != "rules" {
+		return nil, nil
+	}
+	return slices.Collect(maps.Keys(r)), nil
+}
 
 func (r ruleFiles) ReadFile(name string, _ int) ([]byte, error) {
 	return []byte(r[path.Base(name)]), nil
