@@ -9,16 +9,13 @@ import (
 	"io"
 	"io/fs"
 	"os"
-	"path/filepath"
 
-	"github.com/natefinch/atomic"
 	"golang.org/x/term"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
 	"github.com/tracecheck/tracecheck/internal/render"
 	"github.com/tracecheck/tracecheck/internal/review"
-	"github.com/tracecheck/tracecheck/internal/syntax"
 )
 
 // app is the process's streams and environment, which every command is given.
@@ -106,55 +103,6 @@ func (a *app) readUpTo(path string, size int) ([]byte, error) {
 		in = file
 	}
 	return io.ReadAll(io.LimitReader(in, int64(size)))
-}
-
-// checkOutput makes sure, before any work is paid for, that the file which flag
-// names can be written, and is none of the inputs. An empty path is no output.
-func checkOutput(flag, path string, inputs ...string) error {
-	if path == "" {
-		return nil
-	}
-	if info, err := os.Stat(path); err == nil {
-		if !info.Mode().IsRegular() {
-			return fmt.Errorf("%s: %s is not a regular file; name a file to write", flag, path)
-		}
-		// "review --out src/a.go" is a path to review after a forgotten file name.
-		if syntax.LanguageOf(path) != "" {
-			return fmt.Errorf("%s: %s is source code, and would be overwritten; name another file", flag, path)
-		}
-		for _, input := range inputs {
-			if read, err := os.Stat(input); err == nil && os.SameFile(info, read) {
-				return fmt.Errorf("%s: %s is the input, and would be overwritten; name another file", flag, path)
-			}
-		}
-	}
-	err := os.MkdirAll(filepath.Dir(path), 0o777)
-	if err == nil {
-		var probe *os.File
-		if probe, err = os.CreateTemp(filepath.Dir(path), filepath.Base(path)); err == nil {
-			err = errors.Join(probe.Close(), os.Remove(probe.Name()))
-		}
-	}
-	if err != nil {
-		return fmt.Errorf("%s: cannot write %s: %w; choose a folder that you can write to", flag, path, reason(err))
-	}
-	return nil
-}
-
-// saveJSON writes v to a path that [checkOutput] passed, whole or not at all.
-// A new file is private to the user. An empty path is no output.
-func saveJSON(flag, path string, v any) error {
-	if path == "" {
-		return nil
-	}
-	data, err := encodeJSON(v)
-	if err == nil {
-		err = atomic.WriteFile(path, bytes.NewReader(data))
-	}
-	if err != nil {
-		return fmt.Errorf("%s: cannot write %s: %w", flag, path, reason(err))
-	}
-	return nil
 }
 
 // reason drops the operation and path from a file error, for a message that

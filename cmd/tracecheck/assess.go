@@ -65,7 +65,7 @@ func runAssess(ctx context.Context, a *app, o assessOptions) error {
 			return err
 		}
 	}
-	if err := checkOutput("--out", o.out, o.input); err != nil {
+	if err := checkOutput("--out", o.out, savedEvaluation); err != nil {
 		return err
 	}
 	evaluation, err := a.service().Assess(ctx, req)

@@ -111,7 +111,7 @@ func askEval(ctx context.Context, a *app, o evalOptions, cases []eval.Case, answ
 	if selection.Judge == nil {
 		return fmt.Errorf("eval needs a judge, but %s", selection.Reason)
 	}
-	if err := checkOutput("--answers", o.answers); err != nil {
+	if err := checkWritable("--answers", o.answers); err != nil {
 		return err
 	}
 	if !o.quiet {

@@ -38,7 +38,7 @@ func (o *reportOutput) prepare(a *app) error {
 	if o.json && o.format != "" && o.format != "json" {
 		return errors.New("--json and --format " + o.format + " disagree; keep one, or save the JSON with --out")
 	}
-	if err := errors.Join(checkOutput("--out", o.out), checkOutput("--sarif", o.sarif)); err != nil {
+	if err := errors.Join(checkOutput("--out", o.out, savedReport), checkOutput("--sarif", o.sarif, savedSARIF)); err != nil {
 		return err
 	}
 	if sameFile(o.out, o.sarif) {

@@ -62,7 +62,7 @@ func runVerify(ctx context.Context, a *app, o verifyOptions) (err error) {
 	if o.request.Input, err = o.read(ctx, a); err != nil {
 		return err
 	}
-	if err := checkOutput("--out", o.out, o.input); err != nil {
+	if err := checkOutput("--out", o.out, savedVerification); err != nil {
 		return err
 	}
 	if o.dryRun {

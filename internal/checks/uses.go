@@ -10,8 +10,53 @@ import (
 )
 
 // ReportUses records one finding for a symbol at the first of its uses, with
-// them all as related places. A proof becomes a lead if that use has a doubt.
-func (p *Pass) ReportUses(uses []xref.Use, finding Finding) {
+// them all as related places. Those that a comment silences are reported apart,
+// so that they hide no others.
+func (p *Pass) ReportUses(uses []xref.Use, describe func([]xref.Use) Finding) {
+	silenced, open := p.splitSilenced(uses)
+	for _, group := range append(silenced, open) {
+		if len(group) > 0 {
+			p.reportTogether(group, describe(group))
+		}
+	}
+}
+
+// splitSilenced groups the uses that each honoured comment speaks for. One at a
+// file's first use, often an import, also speaks for the file's other uses,
+// except those that are newer than it.
+func (p *Pass) splitSilenced(uses []xref.Use) (silenced [][]xref.Use, open []xref.Use) {
+	type silencer struct {
+		*comment
+		group int
+	}
+	comments, first := map[string][]*comment{}, map[string]silencer{}
+	for _, use := range uses {
+		path := use.Source.Path
+		_, seen := comments[path]
+		if !seen {
+			if comments[path] = nil; containsFold(use.Source.File.Root().Text(), directive) && p.Open(path) != nil {
+				comments[path] = p.Open(path).comments(p.DistrustNewSuppressions)
+			}
+		}
+		s := site{Candidate: packets.Candidate{Range: Span(use.Node)}, finding: Finding{Node: use.Node}}
+		i := slices.IndexFunc(comments[path], func(c *comment) bool { return c.Honoured && c.Check == p.check.ID && s.answersTo(c) })
+		switch above, ok := first[path]; {
+		case i >= 0:
+			if !seen {
+				first[path] = silencer{comments[path][i], len(silenced)}
+			}
+			silenced = append(silenced, []xref.Use{use})
+		case ok && (above.Added || !p.Open(path).New.Changed(s.Range)):
+			silenced[above.group] = append(silenced[above.group], use)
+		default:
+			open = append(open, use)
+		}
+	}
+	return silenced, open
+}
+
+// reportTogether makes a proof a lead if the first use has a doubt.
+func (p *Pass) reportTogether(uses []xref.Use, finding Finding) {
 	for _, use := range uses {
 		if place := (packets.Place{Path: use.Source.Path, Line: use.Line()}); !slices.Contains(finding.Related, place) {
 			finding.Related = append(finding.Related, place)

@@ -1,8 +1,11 @@
 package logbook
 
 import (
+	"context"
 	"math"
+	"slices"
 
+	"github.com/tracecheck/tracecheck/packets"
 	"github.com/tracecheck/tracecheck/reasoning"
 	"github.com/tracecheck/tracecheck/verify"
 )
@@ -16,7 +19,7 @@ func (b *Book) Annotate(decisions []verify.Decision, shared Dismissals) {
 		d := &decisions[i]
 		s := subjectOf(*d)
 		// There is nothing to dismiss in a claim that the judge rejected.
-		d.Dismissed = d.Status != verify.NotSupported && s.Dismissible() && b.dismissed(s, shared)
+		d.Dismissed = d.Status != verify.NotSupported && s.Dismissible() && b.dismissed(*d, shared)
 		if s.Support == nil {
 			continue
 		}
@@ -24,7 +27,7 @@ func (b *Book) Annotate(decisions []verify.Decision, shared Dismissals) {
 			calibrators[s.Model] = b.calibrator(s.Model)
 		}
 		if c := calibrators[s.Model]; c.Metrics().Samples > 0 {
-			d.CalibratedProbability = new(round(c.Calibrate(s.Check, *s.Support)))
+			d.CalibratedProbability = new(round(c.Calibrate(peers(s.Check, s.Status), *s.Support)))
 		}
 	}
 }
@@ -37,17 +40,58 @@ func (ds Dismissals) Apply(decisions []verify.Decision) {
 	}
 }
 
-func (b *Book) dismissed(s Subject, shared Dismissals) bool {
+func (b *Book) dismissed(d verify.Decision, shared Dismissals) bool {
+	s := subjectOf(d)
 	team := shared.find(s)
 	dismissed := team != nil
-	local, err := b.outcomeRows(`digest = ? AND source = ?`, s.EvidenceDigest, reasoning.ByPerson)
+	// "+" and "," are neighbours, so this is the evidence with any places or none.
+	local, err := b.outcomeRows(`digest >= ?1 AND digest < ?1 || ',' AND source = ?2`, unbound(s.EvidenceDigest), reasoning.ByPerson)
 	b.warn(err)
+	byEvidenceAlone := false
 	for _, o := range local {
-		if s.is(o.Fingerprint, o.NextFingerprint) && (team == nil || o.Time.After(team.Time)) {
-			dismissed = o.Result.Dismisses()
+		switch {
+		case !s.is(o.Fingerprint, o.NextFingerprint), team != nil && !o.Time.After(team.Time):
+		case o.Status == verify.NotSupported && o.Result.Dismisses():
+			// Agreeing that a claim fell says nothing of a later finding.
+		case o.EvidenceDigest == s.EvidenceDigest:
+			dismissed, byEvidenceAlone = o.Result.Dismisses(), false
+		case s.restsOn(o.EvidenceDigest):
+			dismissed = o.Result.Dismisses() && (team != nil || !b.spread(o.Subject, d))
+			byEvidenceAlone = dismissed && team == nil
+		case byEvidenceAlone: // the person has since said which places they meant
+			dismissed = false
 		}
 	}
 	return dismissed
+}
+
+// spread reports whether d concerns a place that the decision behind an outcome
+// did not, as far as its trace is left to tell.
+func (b *Book) spread(seen Subject, d verify.Decision) bool {
+	t, err := Read(context.Background(), b.Store(), seen.Trace)
+	if err != nil || t.Vertex(seen.Node) == nil {
+		return false
+	}
+	left := map[string]int{}
+	for _, place := range Payload[Decided](t.Vertex(seen.Node).Node).Related {
+		left[place.Path]++
+	}
+	if d.Path != seen.Path { // it was renamed
+		left[d.Path] = left[seen.Path]
+	}
+	return slices.ContainsFunc(d.Related, func(place packets.Place) bool {
+		left[place.Path]--
+		return left[place.Path] < 0
+	})
+}
+
+// peers names the judgments whose record bears on one: those of its check with
+// the same verdict. Claims that were rightly refused say nothing against a finding.
+func peers(check string, status verify.Status) string {
+	if !status.Decided() {
+		status = verify.Uncertain
+	}
+	return check + " " + string(status)
 }
 
 // calibrator learns from one model's outcomes: another model errs differently.

@@ -64,6 +64,21 @@ func subjectOf(d verify.Decision) Subject {
 // evidence. Reports from Tracecheck 0.4.0 say too little.
 func (s Subject) Dismissible() bool { return s.Fingerprint != "" && s.EvidenceDigest != "" }
 
+// BindTo narrows an evidence digest to the places that a finding concerns,
+// given a digest of those. Binding it again replaces them.
+func BindTo(evidenceDigest, places string) string { return unbound(evidenceDigest) + "+" + places }
+
+func unbound(evidenceDigest string) string {
+	evidence, _, _ := strings.Cut(evidenceDigest, "+")
+	return evidence
+}
+
+// restsOn reports whether a dismissal with that digest is of this evidence. The
+// first release bound none to places, so its dismissals go by the evidence alone.
+func (s Subject) restsOn(evidenceDigest string) bool {
+	return evidenceDigest == s.EvidenceDigest || evidenceDigest == unbound(s.EvidenceDigest)
+}
+
 // is reports whether the finding has one of the fingerprints.
 func (s Subject) is(fingerprints ...string) bool {
 	return slices.ContainsFunc(fingerprints, func(f string) bool {

@@ -106,7 +106,11 @@ func score(tx *sql.Tx, o Outcome) error {
 	if o.Basis == verify.Static {
 		model = string(verify.Static)
 	}
-	_, err := tx.Exec(`INSERT OR REPLACE INTO scores VALUES (?, ?, ?, ?, ?, ?, ?, ?)`,
+	_, err := tx.Exec(`DELETE FROM scores WHERE model = ? AND fingerprint = ? AND digest = ?`, model, o.Fingerprint, unbound(o.EvidenceDigest))
+	if err != nil {
+		return err
+	}
+	_, err = tx.Exec(`INSERT OR REPLACE INTO scores VALUES (?, ?, ?, ?, ?, ?, ?, ?)`,
 		model, cmp.Or(o.Fingerprint, o.ID), cmp.Or(o.EvidenceDigest, o.Trace),
 		o.Check, o.Status, o.Provisional, o.Support, o.Result.Stance() == reasoning.Supports)
 	return err

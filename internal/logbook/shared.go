@@ -73,7 +73,7 @@ func LoadDismissals(files Files) (Dismissals, error) {
 
 func (ds Dismissals) find(s Subject) *Dismissal {
 	for i, d := range ds {
-		if d.EvidenceDigest == s.EvidenceDigest && s.is(d.Fingerprint, d.NextFingerprint) {
+		if s.restsOn(d.EvidenceDigest) && s.is(d.Fingerprint, d.NextFingerprint) {
 			return &ds[i]
 		}
 	}
@@ -96,7 +96,7 @@ func share(root string, files Files, o Outcome) error {
 		return err
 	}
 	after := slices.DeleteFunc(slices.Clone(before), func(d Dismissal) bool {
-		return o.is(d.Fingerprint, d.NextFingerprint) && (d.EvidenceDigest == o.EvidenceDigest || !o.Result.Dismisses())
+		return o.is(d.Fingerprint, d.NextFingerprint) && (o.restsOn(d.EvidenceDigest) || !o.Result.Dismisses())
 	})
 	if o.Result.Dismisses() {
 		after = append(after, Dismissal{

@@ -90,7 +90,7 @@ func calibrate(rows []scored) *reasoning.Calibrator {
 	c := new(reasoning.Calibrator)
 	for _, row := range rows {
 		if row.support != nil {
-			c.Add(reasoning.Sample{Group: row.check, Probability: *row.support, True: row.real})
+			c.Add(reasoning.Sample{Group: peers(row.check, row.status), Probability: *row.support, True: row.real})
 		}
 	}
 	return c

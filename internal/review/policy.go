@@ -30,6 +30,7 @@ func (p *Prepared) answers(book *logbook.Book) judge.Cache {
 // annotate applies the outcomes that this review may believe, and returns a note
 // on those that it may not.
 func (p *Prepared) annotate(book *logbook.Book, decisions []verify.Decision) (notes []string) {
+	bindToPlaces(p.change, decisions)
 	if p.request.PolicyFrom == "" {
 		book.Annotate(decisions, p.dismissals)
 		return nil

@@ -158,7 +158,7 @@ func (c *checkedClaim) state(home packets.Evidence, lines collect.Range) {
 		c.Unseen = append(c.Unseen, c.redact("missingContext", gap))
 	}
 	c.Candidate = packets.Candidate{
-		ID: digest.Of(hypothesis)[:16], Kind: packets.Lead, Check: "agent-hypothesis", Symbol: "agent-selected",
+		ID: digest.Of([]any{hypothesis, c.fromRoot(home.Path), lines.Start})[:16], Kind: packets.Lead, Check: "agent-hypothesis", Symbol: "agent-selected",
 		Path: home.Path, Range: lines, Quote: strings.Join(text[from:from+lines.Len()], "\n"),
 		Hypothesis: hypothesis, Detail: hypothesis,
 		Verification: "Write a test that triggers this, and run it before and after any fix.",

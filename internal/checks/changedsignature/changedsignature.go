@@ -58,11 +58,13 @@ func run(p *checks.Pass) {
 		slices.SortStableFunc(uses, func(a, b xref.Use) int { return min(len(a.Doubt), 1) - min(len(b.Doubt), 1) })
 		d := r.After[0]
 		name := strings.TrimSuffix(d.Qualified(), "."+syntax.JavaConstructor)
-		p.ReportUses(uses, checks.Finding{
-			Hypothesis: fmt.Sprintf("The signature of `%s` changed in %s, and it is still called in the old way here%s: this call %s.",
-				name, d.Source.Path, checks.Elsewhere(uses), xref.Misfit(d.Decl, uses[0].Call, uses[0].Bound)),
-			Reproduce: checks.Exercise(uses[0], name),
-			Detail:    name,
+		p.ReportUses(uses, func(uses []xref.Use) checks.Finding {
+			return checks.Finding{
+				Hypothesis: fmt.Sprintf("The signature of `%s` changed in %s, and it is still called in the old way here%s: this call %s.",
+					name, d.Source.Path, checks.Elsewhere(uses), xref.Misfit(d.Decl, uses[0].Call, uses[0].Bound)),
+				Reproduce: checks.Exercise(uses[0], name),
+				Detail:    name,
+			}
 		})
 	}
 }

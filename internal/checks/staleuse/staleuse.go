@@ -29,10 +29,12 @@ var Check = &checks.Check{
 
 func run(p *checks.Pass) {
 	for _, b := range p.After.Stale(p.Context, p.Change.Files) {
-		p.ReportUses(b.Uses, checks.Finding{
-			Hypothesis: fmt.Sprintf("The %s `%s` was %s, but is still used here%s.", b.Noun, b.Name, fate(b), checks.Elsewhere(b.Uses)),
-			Reproduce:  checks.Exercise(b.Uses[0], b.Uses[0].Name),
-			Detail:     b.Name,
+		p.ReportUses(b.Uses, func(uses []xref.Use) checks.Finding {
+			return checks.Finding{
+				Hypothesis: fmt.Sprintf("The %s `%s` was %s, but is still used here%s.", b.Noun, b.Name, fate(b), checks.Elsewhere(uses)),
+				Reproduce:  checks.Exercise(uses[0], uses[0].Name),
+				Detail:     b.Name,
+			}
 		})
 	}
 }

@@ -5,6 +5,7 @@ import (
 	"fmt"
 
 	"github.com/tracecheck/tracecheck/internal/checks"
+	"github.com/tracecheck/tracecheck/internal/xref"
 	"github.com/tracecheck/tracecheck/packets"
 )
 
@@ -28,10 +29,12 @@ func run(p *checks.Pass) {
 		if b.Home == "" {
 			lack = fmt.Sprintf("the repository has no module `%s`", b.Name)
 		}
-		p.ReportUses(b.Uses, checks.Finding{
-			Hypothesis: fmt.Sprintf("`%s` is used here%s, but %s.", b.Name, checks.Elsewhere(b.Uses), lack),
-			Reproduce:  checks.Exercise(b.Uses[0], b.Name),
-			Detail:     b.Name,
+		p.ReportUses(b.Uses, func(uses []xref.Use) checks.Finding {
+			return checks.Finding{
+				Hypothesis: fmt.Sprintf("`%s` is used here%s, but %s.", b.Name, checks.Elsewhere(uses), lack),
+				Reproduce:  checks.Exercise(uses[0], b.Name),
+				Detail:     b.Name,
+			}
 		})
 	}
 }
