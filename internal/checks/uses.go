@@ -22,7 +22,7 @@ func (p *Pass) ReportUses(uses []xref.Use, describe func([]xref.Use) Finding) {
 }
 
 // splitSilenced groups the uses that each honoured comment speaks for. One at a
-// file's first use, often an import, also speaks for the file's other uses,
+// file's first use also speaks for the file's other uses, such as the import,
 // except those that are newer than it.
 func (p *Pass) splitSilenced(uses []xref.Use) (silenced [][]xref.Use, open []xref.Use) {
 	type silencer struct {
