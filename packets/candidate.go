@@ -2,6 +2,7 @@ package packets
 
 import (
 	"cmp"
+	"slices"
 	"strings"
 
 	"github.com/tracecheck/tracecheck/collect"
@@ -13,15 +14,32 @@ type Kind string
 
 // The kinds of candidate.
 const (
-	Proven Kind = "proven" // certain from syntax and cross-references; never sent
-	Lead   Kind = "lead"   // a pattern and one falsifiable hypothesis
-	Screen Kind = "screen" // changed code that no pattern describes
+	Proven   Kind = "proven"   // certain from syntax and cross-references; never sent
+	Proposed Kind = "proposed" // a model's claim, whose quote has been checked
+	Lead     Kind = "lead"     // a pattern and one falsifiable hypothesis
+	Screen   Kind = "screen"   // changed code that no pattern describes
 )
+
+// Precedence orders kinds by how much a finding of each tells its reader, best first.
+func (k Kind) Precedence() int { return slices.Index([]Kind{Proven, Proposed, Lead, Screen}, k) }
 
 // Place is one line of a file.
 type Place struct {
 	Path string `json:"path"`
 	Line int    `json:"line"`
+}
+
+// Citation is a line that a claim rests on.
+type Citation struct {
+	Place
+	Code string `json:"code"`
+}
+
+// Fix replaces whole lines of a candidate's file. The file parses afterwards;
+// nothing more is known of it.
+type Fix struct {
+	Range collect.Range `json:"range"`
+	Text  string        `json:"text"` // no final newline
 }
 
 // Candidate is a place in a change that may hold a defect. Its text has had
@@ -47,7 +65,7 @@ type Candidate struct {
 	// Ordinal counts the earlier sites in the function with this check and quote.
 	Ordinal int `json:"ordinal,omitempty"`
 	// Detail tells claims about one site apart: a verification's hypothesis, or
-	// a screen's mechanism.
+	// the mechanism of a screen or a proposed claim.
 	Detail string `json:"detail,omitempty"`
 
 	// Scope is the enclosing function with its doc comment, or else the
@@ -59,6 +77,9 @@ type Candidate struct {
 	Removed string `json:"removed,omitempty"`
 	// Related lists other places that the candidate concerns.
 	Related []Place `json:"related,omitempty"`
+	// Cites shows the code outside Scope that the claim names.
+	Cites []Citation `json:"cites,omitempty"`
+	Fix   *Fix       `json:"fix,omitempty"`
 	// Rank orders candidates from 0 to 1, likeliest first. It is no probability.
 	Rank float64 `json:"rank,omitempty"`
 }
@@ -71,4 +92,34 @@ func (c Candidate) BasePath() string { return cmp.Or(c.PreviousPath, c.Path) }
 func (c Candidate) FingerprintAt(path string) string {
 	quote := strings.Join(strings.Fields(c.Quote), " ")
 	return "v1:" + digest.Of([]any{c.Check, path, cmp.Or(c.Qualified, c.Symbol), quote, c.Ordinal, c.Detail})[:32]
+}
+
+// Identified returns c with the id and fingerprint that follow from its site
+// and its Detail, whatever its wording.
+func (c Candidate) Identified() Candidate {
+	c.ID = digest.Of(c.FingerprintAt(c.Path))[:24]
+	c.Fingerprint = c.FingerprintAt(c.BasePath())
+	return c
+}
+
+// Repeats reports whether c would only tell a reader again what other does. Two
+// claims of one kind at one place differ if their checks or details do.
+func (c Candidate) Repeats(other Candidate) bool {
+	// A long range, such as a whole function, points only at its first line.
+	spot := func(r collect.Range) collect.Range {
+		if r.Len() > 8 {
+			r.End = r.Start
+		}
+		return r
+	}
+	switch {
+	case c.Path != other.Path || !spot(c.Range).Overlaps(spot(other.Range)):
+		return false
+	case c.Kind == Screen:
+		return true
+	case c.Kind == Proposed && other.Kind == Proposed:
+		return c.Detail == other.Detail
+	}
+	// The checks have merged their own candidates already.
+	return (c.Kind == Proposed || other.Kind == Proposed) && other.Kind.Precedence() < c.Kind.Precedence()
 }

@@ -1,7 +1,7 @@
 // Package packets turns a change into bounded evidence with secrets redacted.
 //
 // Each candidate gets a [Dossier]: the function that holds it, with its
-// original line numbers and changed lines marked, that code before the change,
+// original line numbers, its added lines marked and its removed ones in place,
 // and the callers and tests found for it. Related files are grouped into
 // packets, each small enough for one request to a judge. Changed lines that
 // cannot be shown lower their file's coverage; nothing is dropped silently.
@@ -10,6 +10,7 @@ package packets
 import (
 	"cmp"
 	"fmt"
+	"runtime"
 	"slices"
 
 	"github.com/tracecheck/tracecheck/collect"
@@ -23,7 +24,7 @@ type Site struct {
 	// Function says that Scope is a whole function. Anything else is shown with
 	// the lines around it.
 	Function bool
-	// Support holds callers, tests and dependencies as raw text, best first.
+	// Support holds callers, tests and dependencies best first.
 	Support []Evidence
 	// Unseen describes support that is known to be missing.
 	Unseen []string
@@ -32,8 +33,7 @@ type Site struct {
 // Options configures [Build].
 type Options struct {
 	// Sites describes the candidates' scopes; one that is absent has no support.
-	// It may be nil. It is called once, and the files are prepared meanwhile.
-	Sites func() []Site
+	Sites []Site
 	// TokenBudget is the most that one request should hold. Zero means 30,000.
 	TokenBudget int
 }
@@ -62,19 +62,22 @@ type Set struct {
 // Build gathers each candidate's evidence and groups the change into packets.
 func Build(change *collect.Change, candidates []Candidate, opts Options) *Set {
 	b := newBuilder(change, cmp.Or(opts.TokenBudget, 30_000))
+	files := make([]*file, len(change.Files))
 	var preparing tasks.Group
-	preparing.Go(func() error {
-		for _, f := range change.Files {
-			b.files[f.Path] = b.newFile(f)
-		}
-		return nil
-	})
-	if opts.Sites != nil {
-		for _, site := range opts.Sites() {
-			b.sites[siteKey{site.Path, site.Scope}] = site
-		}
+	preparing.SetLimit(runtime.GOMAXPROCS(0))
+	for i, f := range change.Files {
+		preparing.Go(func() error {
+			files[i] = newFile(f)
+			return nil
+		})
 	}
-	_ = preparing.Wait() // the task never fails
+	_ = preparing.Wait() // no task fails
+	for _, f := range files {
+		b.add(f)
+	}
+	for _, site := range opts.Sites {
+		b.sites[siteKey{site.Path, site.Scope}] = site
+	}
 	set := &Set{Coverage: slices.Clone(change.Coverage)}
 	units := make([]*unit, len(candidates))
 	for i, c := range candidates {

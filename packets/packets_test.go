@@ -28,7 +28,7 @@ func build(before, after memtree.Tree, sites ...packets.Site) *packets.Set {
 		sites[i].Function = true
 		candidates = append(candidates, screen(sites[i].Path, sites[i].Scope))
 	}
-	return packets.Build(memtree.Change(before, after), candidates, packets.Options{Sites: func() []packets.Site { return sites }})
+	return packets.Build(memtree.Change(before, after), candidates, packets.Options{Sites: sites})
 }
 
 func lines(from, to int) string {
@@ -45,21 +45,24 @@ func ExampleBuild() {
 		memtree.Tree{"rate.py": "def rate(hits, total):\n    return hits / total\n"})
 	lead := packets.Candidate{Kind: packets.Lead, Path: "rate.py", Range: collect.Range{Start: 2, End: 2}}
 	for _, e := range packets.Build(change, []packets.Candidate{lead}, packets.Options{}).Dossiers[0].Evidence {
-		fmt.Println(e.Role, e.Range(), "changed:", e.Changed)
+		fmt.Println(e.Listing())
 	}
 	// Output:
-	// implementation {1 2} changed: []
-	// baseline {1 3} changed: [{2 2}]
+	// 1| def rate(hits, total):
+	// -|     if not total: return 0
+	// 2|     return hits / total
 }
 
-func TestAFunctionComesWholeWithItsBaseline(t *testing.T) {
+func TestAFunctionComesWholeAsADiff(t *testing.T) {
 	set := build(
 		memtree.Tree{"a.py": "def f(n):\n    guard(n)\n    old(n)\n\ndef g():\n    pass\n"},
 		memtree.Tree{"a.py": "import os\n\ndef f(n):\n    guard(n)\n    new(n)\n\ndef g():\n    pass\n"},
 		packets.Site{Path: "a.py", Scope: span(3, 5)})
 	want := []packets.Evidence{
-		{ID: "e1", Path: "a.py", StartLine: 3, Content: "def f(n):\n    guard(n)\n    new(n)", Role: packets.Implementation, Changed: []collect.Range{span(5, 5)}},
-		{ID: "e2", Path: "a.py", StartLine: 1, Content: "def f(n):\n    guard(n)\n    old(n)", Role: packets.Baseline, Changed: []collect.Range{span(3, 3)}},
+		{
+			ID: "e1", Path: "a.py", StartLine: 3, Content: "def f(n):\n    guard(n)\n    new(n)", Role: packets.Implementation,
+			Changed: []collect.Range{span(5, 5)}, Removed: []packets.Removal{{Above: 5, StartLine: 3, Content: "    old(n)"}},
+		},
 	}
 	if diff := cmp.Diff(want, set.Dossiers[0].Evidence); diff != "" {
 		t.Error(diff)
@@ -71,10 +74,10 @@ func TestANewFunctionHasNoBaselineAndAnEmptiedFileHasOne(t *testing.T) {
 		memtree.Tree{"a.py": "a = 1\nz = 2\n", "b.py": "check()\n"},
 		memtree.Tree{"a.py": "a = 1\ndef f():\n    pass\nz = 2\n", "b.py": ""},
 		packets.Site{Path: "a.py", Scope: span(2, 3)}, packets.Site{Path: "b.py", Scope: span(1, 1)})
-	if got := set.Dossiers[0].Evidence; len(got) != 1 {
+	if got := set.Dossiers[0].Evidence; len(got) != 1 || got[0].Removed != nil {
 		t.Errorf("new function: %+v", got)
 	}
-	if got := set.Dossiers[1].Evidence; len(got) != 2 || got[1].Role != packets.Baseline || got[1].Content != "check()" {
+	if got := set.Dossiers[1].Evidence; len(got) != 1 || got[0].Listing() != "-| check()\n1| " {
 		t.Errorf("emptied file: %+v", got)
 	}
 }
@@ -173,9 +176,13 @@ func TestNothingIsDroppedSilently(t *testing.T) {
 		for _, d := range set.Dossiers {
 			c, shown := d.Candidate, 0
 			for _, e := range d.Evidence {
-				tree := map[packets.Role]memtree.Tree{packets.Implementation: after, packets.Baseline: before}[e.Role]
-				if want := strings.Split(tree[c.Path], "\n")[e.StartLine-1 : e.Range().End]; strings.Join(want, "\n") != e.Content {
+				if want := strings.Split(after[c.Path], "\n")[e.StartLine-1 : e.Range().End]; strings.Join(want, "\n") != e.Content {
 					t.Fatalf("%s misquotes %v", e.Role, e.Range())
+				}
+				for _, r := range e.Removed {
+					if was := strings.Join(strings.Split(before[c.Path], "\n")[r.StartLine-1:], "\n"); !strings.HasPrefix(was, r.Content) {
+						t.Fatalf("the removal at %d is misquoted", r.StartLine)
+					}
 				}
 				if e.Role == packets.Implementation {
 					shown += span(max(e.StartLine, c.Range.Start), min(e.Range().End, c.Range.End)).Len()

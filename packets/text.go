@@ -21,8 +21,9 @@ type text struct {
 }
 
 // newText redacts the whole file, since an excerpt can start inside a key.
-func newText(raw string) (t *text, redacted bool) {
-	clean, found := secrets.Redact(raw)
+func newText(path, raw string) (t *text, redacted bool) {
+	screened := secrets.File(path, raw)
+	clean := screened.String()
 	t = &text{ends: []int{0}, cut: map[int]bool{}}
 	if clean != "" {
 		t.lines = strings.Split(strings.TrimSuffix(clean, "\n"), "\n")
@@ -36,7 +37,7 @@ func newText(raw string) (t *text, redacted bool) {
 	if t.whole = clean; len(t.cut) > 0 {
 		t.whole = strings.Join(t.lines, "\n")
 	}
-	return t, len(found) > 0
+	return t, screened.Redacted()
 }
 
 func (t *text) all() collect.Range { return collect.Range{Start: 1, End: len(t.lines)} }

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 	"sort"
+	"strings"
 
 	"github.com/tracecheck/tracecheck/collect"
 	"github.com/tracecheck/tracecheck/internal/digest"
@@ -26,18 +27,22 @@ type file struct {
 	before, after *text
 	digest        string
 	units         []*unit
+	redacted      bool
 	partial       bool // some changed lines are shown nowhere
 }
 
-func (b *builder) newFile(f collect.File) *file {
-	before, inBefore := newText(f.Before)
-	after, inAfter := newText(f.After)
-	b.redacted[f.Path] = inBefore || inAfter
+func newFile(f collect.File) *file {
+	before, inBefore := newText(f.BasePath(), f.Before)
+	after, inAfter := newText(f.Path, f.After)
 	baseline := &f.Before
 	if f.Kind == collect.Added || f.Kind == collect.Untracked {
 		baseline = nil
 	}
-	return &file{File: f, before: before, after: after, digest: digest.OfTexts(&f.After, baseline)}
+	return &file{File: f, before: before, after: after, digest: digest.OfTexts(&f.After, baseline), redacted: inBefore || inAfter}
+}
+
+func (b *builder) add(f *file) {
+	b.files[f.Path], b.redacted[f.Path] = f, b.redacted[f.Path] || f.redacted
 }
 
 // hunksNear returns the hunks that lie in scope or touch its edge.
@@ -79,6 +84,7 @@ type unit struct {
 	scope          collect.Range
 	shown, was     []collect.Range // of the current file and of the baseline
 	added, removed []collect.Range
+	excerpts       []Evidence // of shown, made on first use
 	support        []Evidence
 	unseen         []string
 	packet         *Packet
@@ -135,8 +141,8 @@ func (b *builder) newUnit(key siteKey) *unit {
 	if f == nil {
 		// An unreadable file leaves its candidate with an empty excerpt.
 		after, _ := b.change.After.Read(key.path)
-		f = b.newFile(collect.File{Path: key.path, After: after})
-		b.files[key.path] = f
+		f = newFile(collect.File{Path: key.path, After: after})
+		b.add(f)
 	}
 	site := b.sites[key]
 	u := &unit{file: f, scope: key.scope, unseen: site.Unseen}
@@ -163,31 +169,49 @@ func (b *builder) newUnit(key siteKey) *unit {
 		}
 	}
 	for _, e := range site.Support {
-		content, found := secrets.Redact(e.Content)
-		e.Content = content
-		b.redacted[e.Path] = b.redacted[e.Path] || len(found) > 0
+		e.Content = secrets.Screen(e.Content).String()
+		b.redacted[e.Path] = b.redacted[e.Path] || strings.Contains(e.Content, secrets.Marker)
 		u.support = append(u.support, e)
 	}
 	f.units = append(f.units, u)
 	return u
 }
 
+// diff cuts the shown lines, and puts each removed line with the first excerpt
+// that reaches its place.
+func (u *unit) diff() []Evidence {
+	f, excerpts := u.file, []Evidence(nil)
+	for _, r := range u.shown {
+		excerpts = append(excerpts, Evidence{Path: f.Path, StartLine: r.Start, Content: f.after.slice(r), Role: Implementation, Changed: within(u.added, r)})
+	}
+	if len(excerpts) == 0 {
+		excerpts = []Evidence{{Path: f.Path, StartLine: 1, Role: Implementation}}
+	}
+	at := 0
+	for _, h := range f.hunksNear(u.scope) {
+		for at < len(u.shown)-1 && u.shown[at].End+1 < h.After.Start {
+			at++
+		}
+		e := &excerpts[at]
+		for _, r := range within(u.was, h.Before) {
+			above := max(h.After.Start, e.StartLine)
+			if len(u.shown) > 0 {
+				above = min(above, u.shown[at].End+1)
+			}
+			e.Removed = append(e.Removed, Removal{Above: above, StartLine: r.Start, Content: f.before.slice(r)})
+		}
+	}
+	return excerpts
+}
+
 func (u *unit) dossier(c Candidate) Dossier {
 	f, d := u.file, Dossier{Candidate: c, Unseen: slices.Clone(u.unseen)}
-	for _, r := range u.shown {
-		d.Evidence = append(d.Evidence, Evidence{
-			Path: f.Path, StartLine: r.Start, Content: f.after.slice(r), Role: Implementation,
-			Symbol: c.Qualified, Changed: within(u.added, r),
-		})
+	if u.excerpts == nil {
+		u.excerpts = u.diff()
 	}
-	if len(u.shown) == 0 {
-		d.Evidence = []Evidence{{Path: f.Path, StartLine: 1, Role: Implementation}}
-	}
-	for _, r := range u.was {
-		d.Evidence = append(d.Evidence, Evidence{
-			Path: f.BasePath(), StartLine: r.Start, Content: f.before.slice(r), Role: Baseline,
-			Changed: within(u.removed, r),
-		})
+	for _, e := range u.excerpts {
+		e.Symbol = c.Qualified
+		d.Evidence = append(d.Evidence, e)
 	}
 	d.Evidence = slices.Concat(d.Evidence, u.support)
 	for i := range d.Evidence {

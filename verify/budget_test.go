@@ -22,7 +22,7 @@ func TestRequestsWidenToFitTheBudget(t *testing.T) {
 	claims := slices.Concat(spread(6, 2, lead), spread(6, 2, screen))
 	for budget, want := range map[int]int{0: 12, 20: 12, 19: 6, 10: 6, 9: 1, 1: 1} {
 		s := judgetest.New(t, nil)
-		opts := verify.Options{Review: true, MaxRequests: budget}
+		opts := verify.Options{Review: true, Budget: requests(budget)}
 		expect(t, "forecast", verify.Estimate(s.Judge().Info(), claims, opts).Requests, want)
 		res := review(t, s.Judge(), opts, claims...)
 		expect(t, "requests, decisions and screens", [3]int{s.Count(), len(res.Decisions), res.Screened}, [3]int{want, 12, 12})
@@ -31,9 +31,9 @@ func TestRequestsWidenToFitTheBudget(t *testing.T) {
 
 func TestRequestsStayWithinTheJudgesLimits(t *testing.T) {
 	for _, budget := range []int{3000, 30000} {
-		requests, _ := verify.Requests(judge.Info{TokenBudget: budget}, spread(40, 1, lead), verify.Options{Review: true, MaxRequests: 20})
+		sent := verify.Requests(judge.Info{TokenBudget: budget}, spread(40, 1, lead), verify.Options{Review: true, Budget: requests(20)})
 		asked := 0
-		for _, r := range requests {
+		for _, r := range sent {
 			asked += len(r.Questions)
 			if tokens, _ := judge.Estimate(r); tokens > budget || len(r.Questions) > 64 {
 				t.Errorf("a request has %d tokens of %d, and %d questions", tokens, budget, len(r.Questions))
@@ -53,30 +53,39 @@ func apart(claims []verify.Claim) []verify.Claim {
 
 func TestOverBudget(t *testing.T) {
 	s := judgetest.New(t, nil)
-	claims, opts := apart(spread(4, 1, lead)), verify.Options{Review: true, MaxRequests: 3}
-	_, err := verify.Run(t.Context(), s.Judge(), claims, opts)
-	if over, ok := errors.AsType[*verify.BudgetError](err); !ok || over.Needed != 4 || s.Count() != 0 {
-		t.Fatalf("got %v after %d requests", err, s.Count())
+	claims, opts := apart(spread(4, 1, lead)), verify.Options{Review: true, Budget: requests(3)}
+	if res := review(t, s.Judge(), opts, claims...); len(res.Unreviewed) != 4 || len(res.Decisions) != 4 || s.Count() != 0 {
+		t.Fatalf("got %s after %d requests", summary(res), s.Count())
 	}
 	opts.Partial = true
 	expect(t, "partial", summary(review(t, s.Judge(), opts, claims...)),
-		"rate_1_0:not_supported rate_2_0:not_supported rate_3_0:not_supported rate_0_0:over-budget")
+		"rate_0_0:uncertain rate_1_0:not_supported rate_2_0:not_supported rate_3_0:not_supported rate_0_0:over-budget")
+	expect(t, "requests left", opts.Budget.Requests, 0)
+}
+
+func TestTokensAreBudgetedToo(t *testing.T) {
+	s, claims := judgetest.New(t, nil), apart(spread(4, 1, lead))
+	all := verify.Estimate(s.Judge().Info(), claims, verify.Options{Review: true}).Tokens
+	for tokens, want := range map[int]int{all: 4, all - 1: 0} {
+		res := review(t, s.Judge(), verify.Options{Budget: &judge.Budget{Requests: 50, Tokens: tokens}}, claims...)
+		expect(t, "requests", res.Usage.Requests, want)
+	}
 }
 
 func TestFollowUpsGoToTheLikeliest(t *testing.T) {
 	s := judgetest.New(t, nil).With(append([]string{"screen-rate_2_0_suspect -> delay 30ms"}, suspectDivision...)...)
-	res := review(t, s.Judge(), verify.Options{MaxRequests: 5}, apart(spread(3, 1, screen))...)
+	res := review(t, s.Judge(), verify.Options{Budget: requests(6)}, apart(spread(3, 1, screen))...)
 	expect(t, "result", summary(res), "rate_2_0:supported rate_0_0:over-budget rate_1_0:over-budget")
-	expect(t, "requests", s.Count(), 5)
+	expect(t, "requests", s.Count(), 6)
 }
 
 func TestTooLongSplitsTheRequest(t *testing.T) {
 	for budget, want := range map[int]string{
 		2: "rate_0_0:not_supported rate_1_0:not_supported",
-		1: "rate_0_0:not_supported rate_1_0:over-budget",
+		1: "rate_0_0:not_supported rate_1_0:uncertain rate_1_0:over-budget",
 	} {
 		s := judgetest.New(t, nil).With("* if state contains f0.py and state contains f1.py -> too-long")
-		res := review(t, s.Judge(), verify.Options{MaxRequests: budget}, spread(2, 1, lead)...)
+		res := review(t, s.Judge(), verify.Options{Budget: requests(budget)}, spread(2, 1, lead)...)
 		expect(t, "result", summary(res), want)
 		expect(t, "failed", res.Failed, 0)
 	}
@@ -98,7 +107,7 @@ func TestTimingNeverChangesTheResult(t *testing.T) {
 		for i := range claims {
 			claims[i].Candidate.Rank, claims[i].Packet = random.Float64(), claims[i].Candidate.Path
 		}
-		opts := verify.Options{MaxRequests: 1 + random.IntN(30), Partial: true, Gatherer: endless}
+		budget, opts := 1+random.IntN(30), verify.Options{Partial: true, Gatherer: endless}
 		limit := 900 * random.IntN(2)
 		var results [2]verify.Result
 		for i := range results {
@@ -106,6 +115,7 @@ func TestTimingNeverChangesTheResult(t *testing.T) {
 				wait := func(state string) time.Duration {
 					return time.Duration(crc32.Update(uint32(i), crc32.IEEETable, []byte(state)) % 1000)
 				}
+				opts.Budget = requests(budget)
 				results[i] = review(t, slowJudge{wait, script, limit}, opts, claims...)
 			})
 		}
@@ -113,8 +123,8 @@ func TestTimingNeverChangesTheResult(t *testing.T) {
 		if diff := cmp.Diff(res.Decisions, results[1].Decisions); diff != "" || summary(res) != summary(results[1]) {
 			t.Fatalf("seed %d: %s", seed, diff)
 		}
-		if res.Usage.Requests > opts.MaxRequests {
-			t.Fatalf("seed %d: %d requests on a budget of %d", seed, res.Usage.Requests, opts.MaxRequests)
+		if res.Usage.Requests > budget {
+			t.Fatalf("seed %d: %d requests on a budget of %d", seed, res.Usage.Requests, budget)
 		}
 		for _, c := range claims[:10] {
 			decided := slices.ContainsFunc(res.Decisions, func(d verify.Decision) bool { return d.ID == c.Candidate.ID })
@@ -147,9 +157,9 @@ func TestRoundsOverlap(t *testing.T) {
 	for _, slowest := range []time.Duration{300 * time.Millisecond, 900 * time.Millisecond} {
 		synctest.Test(t, func(t *testing.T) {
 			started := time.Now()
-			res := review(t, slowOn(slowest), verify.Options{MaxRequests: 50, Gatherer: endless}, slices.Concat(spread(10, 1, lead), spread(10, 1, screen))...)
-			expect(t, "requests", res.Usage.Requests, 12)
-			if took := time.Since(started); took > 1500*time.Millisecond {
+			res := review(t, slowOn(slowest), verify.Options{Budget: requests(50), Gatherer: endless}, slices.Concat(spread(10, 1, lead), spread(10, 1, screen))...)
+			expect(t, "requests", res.Usage.Requests, 13)
+			if took := time.Since(started); took > 1800*time.Millisecond {
 				t.Errorf("ten files took %v on the fake clock", took)
 			}
 		})
@@ -166,13 +176,13 @@ func TestDeadlineKeepsWhatWasAnswered(t *testing.T) {
 		if !errors.Is(err, context.DeadlineExceeded) {
 			t.Errorf("got %v", err)
 		}
-		expect(t, "decisions, gaps and progress", [3]int{len(res.Decisions), len(res.Unreviewed), done}, [3]int{9, 1, 9})
+		expect(t, "decisions, gaps and progress", [3]int{len(res.Decisions), len(res.Unreviewed), done}, [3]int{10, 1, 9})
 	})
 }
 
 func BenchmarkEstimate(b *testing.B) {
 	claims := apart(slices.Concat(spread(100, 10, lead), spread(100, 40, screen)))
-	opts := verify.Options{Review: true, MaxRequests: 50, Cache: &memoryCache{}}
+	opts := verify.Options{Review: true, Budget: requests(50), Cache: &memoryCache{}}
 	for b.Loop() {
 		verify.Estimate(judge.Info{}, claims, opts)
 	}

@@ -85,12 +85,15 @@ func translate(reply judge.Reply, from, to []judge.Question) (judge.Reply, bool)
 	return out, true
 }
 
-// evidenceDigest leaves out the baseline and the marks, so that it is the same
-// whichever base a teammate compares with.
+// evidenceDigest leaves out the diff's marks and what was chosen by them, so that
+// it is the same whichever base a teammate compares with.
 func (a *asker) evidenceDigest(claim Claim) string {
+	if claim.Digest != "" {
+		return claim.Digest
+	}
 	parts := []string{clip(claim.Candidate.Quote)}
 	for _, e := range claim.Evidence {
-		if e.Role != packets.Baseline {
+		if e.Tier != packets.Named {
 			parts = append(parts, a.shelf.get(e).code())
 		}
 	}

@@ -20,6 +20,7 @@ func TestMovedCodeCostsNothing(t *testing.T) {
 	moved.Candidate.Scope.End += 2
 	moved.Evidence[0].Content = strings.Replace(moved.Evidence[0].Content, "\n", "\n\n  \n", 1)
 	moved.Evidence[0].Changed = []collect.Range{{Start: 41, End: 42}, {Start: 44, End: 44}}
+	moved.Evidence[0].Removed[0].Above = 44
 	expect(t, "forecast", verify.Estimate(s.Judge().Info(), []verify.Claim{moved}, opts).Requests, 0)
 	res := review(t, s.Judge(), opts, moved)
 	d := res.Decisions[0]
@@ -34,7 +35,7 @@ func TestMovedCodeCostsNothing(t *testing.T) {
 func TestWhatAsksAfresh(t *testing.T) {
 	for name, edit := range map[string]func(*verify.Claim, *verify.Options){
 		"code":       func(c *verify.Claim, _ *verify.Options) { c.Evidence[0].Content += " + 1" },
-		"baseline":   func(c *verify.Claim, _ *verify.Options) { c.Evidence[1].Content += " + 1" },
+		"baseline":   func(c *verify.Claim, _ *verify.Options) { c.Evidence[0].Removed[0].Content += " + 1" },
 		"marks":      func(c *verify.Claim, _ *verify.Options) { c.Evidence[0].Changed[0].Start-- },
 		"site":       func(c *verify.Claim, _ *verify.Options) { c.Candidate.Range = collect.Range{Start: 2, End: 2} },
 		"hypothesis": func(c *verify.Claim, _ *verify.Options) { c.Candidate.Hypothesis += "!" },

@@ -1,7 +1,7 @@
 // Package verify puts claims about code, with their evidence, before a judge.
 //
 // [Run] decides each claim by its kind. A proven claim is supported and never
-// sent. A lead gets a verdict, an impact and the kind of evidence that is
+// sent. A lead or a proposed claim gets a verdict, an impact and the kind of evidence that is
 // missing; while it stays undecided, a [Gatherer] may add that evidence twice.
 // A screen gets one yes-or-no question, and only a suspect one goes on to have
 // a line and a mechanism picked from options that we supply, and is then
@@ -14,7 +14,6 @@ package verify
 
 import (
 	"context"
-	"fmt"
 
 	"github.com/tracecheck/tracecheck/collect"
 	"github.com/tracecheck/tracecheck/judge"
@@ -31,6 +30,8 @@ type Claim struct {
 	Packet string
 	// Unseen describes evidence that is known to be absent.
 	Unseen []string
+	// Digest, if set, is the decision's EvidenceDigest, whatever the judge reads.
+	Digest string
 }
 
 // Gatherer finds more evidence for an undecided claim. It must be safe for
@@ -53,9 +54,10 @@ type Options struct {
 	// Trim lets supporting evidence be left out of a request that would be too
 	// long. Review implies it.
 	Trim bool
-	// MaxRequests bounds the requests of all rounds. Zero means no bound.
-	MaxRequests int
-	// Partial judges the likeliest claims when not all fit in MaxRequests.
+	// Budget bounds all rounds. [Run] takes what it spends out of it.
+	Budget *judge.Budget
+	// Partial judges the likeliest claims when not all fit in the budget.
+	// Without it, nothing is then sent.
 	Partial  bool
 	Gatherer Gatherer    // nil: every claim gets one round
 	Cache    judge.Cache // nil: always ask
@@ -69,8 +71,8 @@ type Result struct {
 	// Decisions are in the order of the claims. A screen has one only if it was
 	// suspect and did not repeat another finding.
 	Decisions []Decision
-	// Unreviewed lists the claims whose judging was cut short, in order. One that
-	// failed in a later round also has its undecided decision.
+	// Unreviewed lists the claims whose judging was cut short, in order. Each also
+	// has its last decision, unless it is a screen that had none.
 	Unreviewed []Gap
 	// Screened counts the screens that the judge answered.
 	Screened int
@@ -78,8 +80,6 @@ type Result struct {
 	// is empty if nothing was answered.
 	Models []string
 	Usage  judge.Usage
-	// Spent is how much of MaxRequests was used, failed requests included.
-	Spent int
 	// Failed counts the requests that failed.
 	Failed int
 }
@@ -101,16 +101,7 @@ type Forecast struct {
 	MaxTokens   int
 	Bytes       int // of the first round's state and questions
 	Cached      int // claims whose first round needs no request
-	// OverBudget says that the first round alone exceeds Options.MaxRequests.
+	// OverBudget says that the first round alone exceeds the budget.
 	// Requests, Tokens and Bytes then describe that whole round.
 	OverBudget bool
-}
-
-// BudgetError says that the first round needs more requests than are allowed.
-// Nothing was sent.
-type BudgetError struct{ Needed, Allowed int }
-
-// Error implements error.
-func (e *BudgetError) Error() string {
-	return fmt.Sprintf("the claims need %d requests, and the budget is %d", e.Needed, e.Allowed)
 }

@@ -59,7 +59,7 @@ type Raw struct {
 	Assessment      judge.Answer  `json:"assessment"`
 	Impact          judge.Answer  `json:"impact"`
 	MissingEvidence *judge.Answer `json:"missingEvidence,omitempty"`
-	// Introduced is asked only in a review, and only with the baseline shown.
+	// Introduced is asked only in a review, and only of code that has a past.
 	Introduced *judge.Answer `json:"introduced,omitempty"`
 	// Truncated says that the judge did not read all that was sent.
 	Truncated bool `json:"truncated,omitempty"`

@@ -58,7 +58,7 @@ func (s *shelf) get(e packets.Evidence) *excerpt {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	for _, x := range s.excerpts[key] {
-		if x.ID == e.ID && x.Symbol == e.Symbol && x.Link == e.Link && x.Content == e.Content && slices.Equal(x.Changed, e.Changed) {
+		if x.ID == e.ID && x.Symbol == e.Symbol && x.Link == e.Link && x.Content == e.Content && slices.Equal(x.Changed, e.Changed) && slices.Equal(x.Removed, e.Removed) {
 			return x
 		}
 	}
@@ -78,7 +78,7 @@ func newExcerpt(e packets.Evidence) *excerpt {
 			x.changed[i] = true
 		}
 	}
-	x.shown = shown{ID: e.ID, Role: e.Role, Path: secrets.Hide(e.Path), Symbol: e.Symbol, Code: x.labelled()}
+	x.shown = shown{ID: e.ID, Role: e.Role, Path: secrets.Hide(e.Path), Symbol: e.Symbol, Code: e.Listing()}
 	if e.Link == packets.ByName {
 		x.shown.Caveat = "Found by name only. It may concern something else of that name."
 	}
@@ -88,40 +88,19 @@ func newExcerpt(e packets.Evidence) *excerpt {
 		marks := make([]byte, 0, len(x.lines))
 		for i, line := range x.lines {
 			if !blank(line) {
-				marks = append(marks, x.mark(i))
+				marks = strconv.AppendBool(marks, x.changed[i])
 			}
+		}
+		for _, r := range e.Removed {
+			marks = append(strconv.AppendInt(marks, int64(x.ordinal(r.Above-1)), 10), r.Content...)
 		}
 		return hash(e.ID, string(e.Role), e.Path, e.Symbol, x.shown.Caveat, x.code(), string(marks))
 	})
 	return x
 }
 
-// labelled puts each line's number and mark before it. The bar keeps a line of
-// source from passing for a label.
-func (x *excerpt) labelled() string {
-	out := make([]byte, 0, len(x.Content)+8*len(x.lines))
-	for i, line := range x.lines {
-		if i > 0 {
-			out = append(out, '\n')
-		}
-		out = strconv.AppendInt(out, int64(x.StartLine+i), 10)
-		out = append(append(out, x.mark(i), '|', ' '), line...)
-	}
-	return string(out)
-}
-
-func (x *excerpt) mark(i int) byte {
-	switch {
-	case !x.changed[i]:
-		return ' '
-	case x.Role == packets.Baseline:
-		return '-'
-	}
-	return '+'
-}
-
-// current reports whether x shows the file at path as it is now.
-func (x *excerpt) current(path string) bool { return x.Path == path && x.Role != packets.Baseline }
+// current reports whether x shows the file at path.
+func (x *excerpt) current(path string) bool { return x.Path == path }
 
 // holds reports whether x shows the line.
 func (x *excerpt) holds(line int) bool { return x.StartLine <= line && line < x.StartLine+len(x.lines) }

@@ -23,13 +23,17 @@ func function(path, name string, start int) []packets.Evidence {
 			Path: path, StartLine: start, Role: packets.Implementation, Symbol: name,
 			Content: "def " + name + "(hits, total):\n    scale = 100\n    return scale * hits / total",
 			Changed: []collect.Range{{Start: start + 2, End: start + 2}},
-		},
-		{
-			Path: path, StartLine: start, Role: packets.Baseline, Symbol: name,
-			Content: "def " + name + "(hits, total):\n    scale = 100\n    return scale * hits / max(total, 1)",
-			Changed: []collect.Range{{Start: start + 2, End: start + 2}},
+			Removed: []packets.Removal{{Above: start + 2, StartLine: start + 2, Content: "    return scale * hits / max(total, 1)"}},
 		},
 	}
+}
+
+// requests is a budget that only counts requests. Zero is no bound.
+func requests(n int) *judge.Budget {
+	if n == 0 {
+		return nil
+	}
+	return &judge.Budget{Requests: n, Tokens: 1 << 30}
 }
 
 func lead(path, name string, start int) verify.Claim {

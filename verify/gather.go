@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"math"
 	"slices"
 	"strconv"
 
@@ -21,6 +22,10 @@ func (r *run) decide(ctx context.Context, o *outcome, a answered) {
 		if d.Status.Decided() || d.Raw.Truncated || len(d.Rounds) > maxGatherRounds || r.Gatherer == nil {
 			return
 		}
+		// Jev's rounds cost next to nothing, but a user waits for a chat model's.
+		if (r.together || d.Kind == packets.Proposed) && d.stalled() {
+			return
+		}
 		last := a.asked
 		var next *inquiry
 		if next, sought = r.gather(ctx, last, d.Wanted()); next == nil {
@@ -28,7 +33,7 @@ func (r *run) decide(ctx context.Context, o *outcome, a answered) {
 			return
 		}
 		a = r.followUp(ctx, o.task.account, next)
-		if errors.Is(a.err, judge.ErrTooLong) || a.err == nil && len(unseen(a.asked.Evidence, last.Evidence)) == 0 {
+		if errors.Is(a.err, judge.ErrTooLong) || a.err == nil && len(unseen(a.asked.sent(), last.sent())) == 0 {
 			return // the judge has no room for more
 		}
 	}
@@ -36,7 +41,7 @@ func (r *run) decide(ctx context.Context, o *outcome, a answered) {
 
 // record adds a round to a decision, which is nil before the first.
 func (r *run) record(d *Decision, a answered, sought Missing) *Decision {
-	added := a.asked.Evidence
+	added := a.asked.sent()
 	if d == nil {
 		d = &Decision{Candidate: a.asked.Candidate, Basis: Judged, Cached: true}
 	} else {
@@ -44,12 +49,39 @@ func (r *run) record(d *Decision, a answered, sought Missing) *Decision {
 	}
 	raw := rawOf(a.reply)
 	d.Verdict, d.Raw, d.Model, d.Cached = raw.Gate(r.gates), &raw, a.reply.Model, d.Cached && a.cached
-	d.Evidence, d.EvidenceDigest = a.asked.Evidence, r.evidenceDigest(a.asked.Claim)
+	d.Evidence, d.EvidenceDigest = a.asked.sent(), r.evidenceDigest(a.asked.Claim)
 	d.Rounds = append(d.Rounds, Round{
 		Sought: sought, Added: Places(added), Evidence: added,
 		Verdict: d.Verdict, Raw: raw, Model: d.Model, Cached: a.cached,
 	})
 	return d
+}
+
+// stalled reports whether the last round's evidence left the judge where it was,
+// wanting the same thing.
+func (d *Decision) stalled() bool {
+	const least = 0.05
+	n := len(d.Rounds)
+	if n < 2 {
+		return false
+	}
+	was, is := d.Rounds[n-2], d.Rounds[n-1]
+	for label, p := range is.Raw.Assessment.Probabilities {
+		if math.Abs(p-was.Raw.Assessment.Probabilities[label]) >= least {
+			return false
+		}
+	}
+	return was.MissingEvidence == is.MissingEvidence
+}
+
+// Overrule adds the rounds of another judge's decision on the same claim and
+// evidence, whose verdict then stands.
+func (d *Decision) Overrule(by Decision) {
+	for _, round := range by.Rounds {
+		round.Added, round.Evidence = []Place{}, nil
+		d.Rounds = append(d.Rounds, round)
+	}
+	d.Verdict, d.Raw, d.Model, d.Cached = by.Verdict, by.Raw, by.Model, d.Cached && by.Cached
 }
 
 func rawOf(reply judge.Reply) Raw {
@@ -90,8 +122,8 @@ func (r *run) gather(ctx context.Context, q *inquiry, wanted []Missing) (*inquir
 		}
 		claim, tokens := q.Claim, q.tokens()
 		claim.Evidence = slices.Clip(claim.Evidence)
-		for _, e := range r.Gatherer.Gather(ctx, claim, want) {
-			if covered(e, claim.Evidence) {
+		for _, e := range r.Gatherer.Gather(ctx, Claim{Candidate: claim.Candidate, Evidence: claim.sent()}, want) {
+			if covered(e, claim.sent()) {
 				continue
 			}
 			e.ID = freeID(claim.Evidence)
@@ -114,8 +146,7 @@ func unseen(evidence, have []packets.Evidence) []packets.Evidence {
 func covered(e packets.Evidence, have []packets.Evidence) bool {
 	lines := e.Range()
 	return slices.ContainsFunc(have, func(h packets.Evidence) bool {
-		sameFile := h.Path == e.Path && (h.Role == packets.Baseline) == (e.Role == packets.Baseline)
-		return sameFile && h.StartLine <= lines.Start && lines.End <= h.Range().End
+		return h.Path == e.Path && h.StartLine <= lines.Start && lines.End <= h.Range().End
 	})
 }
 

@@ -18,7 +18,8 @@ type stage int
 const (
 	verifying stage = iota // is this claim true?
 	screening              // is this code suspect?
-	locating               // where, and how?
+	locating               // at which line?
+	naming                 // what is wrong with that line?
 )
 
 // asker holds what all the requests of one run have in common.
@@ -27,14 +28,17 @@ type asker struct {
 	info  judge.Info
 	gates judge.Gates
 	shelf shelf
-	room  int // tokens that a request has for evidence and questions
+	// together says that the judge reads all of a request's questions at once, as
+	// a chat model does. It then needs each claim spelt out only once.
+	together bool
+	room     int // tokens that a request has for evidence and questions
 	// background digests the judge and the state that every request has.
 	background string
 }
 
 func newAsker(info judge.Info, opts Options) *asker {
 	const usualBudget = 30000
-	a := &asker{Options: opts, info: info, gates: judge.GatesFor(info), shelf: shelf{showIDs: !opts.Review}}
+	a := &asker{Options: opts, info: info, gates: judge.GatesFor(info), shelf: shelf{showIDs: !opts.Review}, together: info.Method == "stated"}
 	fixed, _ := judge.Estimate(a.request(nil))
 	a.room = cmp.Or(info.TokenBudget, usualBudget) - fixed
 	a.background = hash(info.Endpoint, info.Model, info.Method, a.legend(), opts.Task, opts.Context)
@@ -45,16 +49,18 @@ func newAsker(info judge.Info, opts Options) *asker {
 type inquiry struct {
 	Claim
 	stage     stage
-	excerpts  []*excerpt // of Evidence
+	together  bool
+	review    bool
+	excerpts  []*excerpt // of the Evidence that is sent
 	spots     []spot     // when locating
 	questions []judge.Question
 	asking    int // tokens of the questions
 }
 
 func (a *asker) inquire(claim Claim, at stage) *inquiry {
-	q := &inquiry{Claim: claim, stage: at, excerpts: make([]*excerpt, len(claim.Evidence))}
-	for i, e := range claim.Evidence {
-		q.excerpts[i] = a.shelf.get(e)
+	q := &inquiry{Claim: claim, stage: at, together: a.together, review: a.Review}
+	for _, e := range q.sent() {
+		q.excerpts = append(q.excerpts, a.shelf.get(e))
 	}
 	if at == locating {
 		q.spots = q.findSpots()
@@ -63,6 +69,11 @@ func (a *asker) inquire(claim Claim, at stage) *inquiry {
 	const syntax = 25 // tokens of a question's id, keys and punctuation
 	q.asking = weigh(strings.Join(append(texts(q.questions), q.Unseen...), `","`)) + syntax*len(q.questions)
 	return q
+}
+
+// sent is the evidence that the judge reads.
+func (c Claim) sent() []packets.Evidence {
+	return slices.DeleteFunc(slices.Clone(c.Evidence), func(e packets.Evidence) bool { return e.Tier == packets.Aside })
 }
 
 // fit is inquire, leaving out evidence until the claim fits in a request. One
@@ -79,18 +90,16 @@ func (a *asker) fit(claim Claim, at stage) *inquiry {
 	return q
 }
 
-// shed leaves out at least that many tokens if it can: supporting evidence from
-// the end, then the baseline. It returns nil if nothing may be left out.
+// shed leaves out at least that many tokens if it can: supporting evidence, from
+// the end. It returns nil if nothing may be left out.
 func (a *asker) shed(q *inquiry, tokens int) *inquiry {
 	if !a.Review && !a.Trim {
 		return nil
 	}
 	home, drop := q.home(), map[int]bool{}
-	for _, baseline := range []bool{false, true} {
-		for i, x := range slices.Backward(q.excerpts) {
-			if tokens > 0 && i > 0 && (x.Role == packets.Baseline) == baseline && !slices.Contains(home, x) {
-				drop[i], tokens = true, tokens-x.tokens
-			}
+	for i, e := range slices.Backward(q.Evidence) {
+		if x := a.shelf.get(e); tokens > 0 && i > 0 && e.Tier != packets.Aside && !slices.Contains(home, x) {
+			drop[i], tokens = true, tokens-x.tokens
 		}
 	}
 	if len(drop) == 0 {
@@ -131,8 +140,17 @@ func (q *inquiry) home() (home []*excerpt) {
 	return home
 }
 
-func (q *inquiry) baselineShown() bool {
-	return slices.ContainsFunc(q.excerpts, func(x *excerpt) bool { return x.Role == packets.Baseline })
+// hasPast reports whether a diff is shown, and the claim's code is not all new.
+func (q *inquiry) hasPast() bool {
+	edited := slices.ContainsFunc(q.excerpts, func(x *excerpt) bool { return len(x.Changed)+len(x.Removed) > 0 })
+	return q.review && edited && slices.ContainsFunc(q.home(), func(x *excerpt) bool {
+		for i, line := range x.lines {
+			if !x.changed[i] && !blank(line) {
+				return true
+			}
+		}
+		return len(x.Removed) > 0
+	})
 }
 
 // state is what the judge reads, in this order.
@@ -145,8 +163,8 @@ type state struct {
 }
 
 func (a *asker) legend() string {
-	if a.Review {
-		return reviewLegend
+	if a.together {
+		return legend + untrusted
 	}
 	return legend
 }

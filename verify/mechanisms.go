@@ -1,8 +1,12 @@
 package verify
 
-import "github.com/tracecheck/tracecheck/judge"
+import (
+	"slices"
 
-// mechanism is a kind of mistake that the judge can name for a suspect screen.
+	"github.com/tracecheck/tracecheck/judge"
+)
+
+// mechanism is a kind of mistake that a judge or a proposer can name.
 // Its label is part of a fingerprint, so renaming one forgets dismissals.
 type mechanism struct {
 	label       string
@@ -46,6 +50,23 @@ var mechanisms = []mechanism{
 		"This lets %s grant access or expose data that it should not.", "Run %s as someone who should be refused."},
 	{"other", "A mistake of another kind, or of no clear kind.",
 		"This makes %s behave differently from what its name, documentation or task says.", "Test %s against its documented behaviour."},
+}
+
+// mechanismOf returns the mechanism with that label, or else the last.
+func mechanismOf(label string) mechanism {
+	if i := slices.IndexFunc(mechanisms, func(m mechanism) bool { return m.label == label }); i >= 0 {
+		return mechanisms[i]
+	}
+	return mechanisms[len(mechanisms)-1]
+}
+
+// Mechanisms lists the labels of the kinds of mistake. The last is "other".
+func Mechanisms() []string {
+	labels := make([]string, len(mechanisms))
+	for i, m := range mechanisms {
+		labels[i] = m.label
+	}
+	return labels
 }
 
 func mechanismOptions() []judge.Option {

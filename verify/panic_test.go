@@ -25,7 +25,7 @@ func TestPanicInARequestReachesTheCaller(t *testing.T) {
 					t.Errorf("with a budget of %d, recovered %s", budget, got)
 				}
 			}()
-			_, _ = verify.Run(t.Context(), brokenJudge{}, spread(4, 3, lead), verify.Options{MaxRequests: budget, Partial: true})
+			_, _ = verify.Run(t.Context(), brokenJudge{}, spread(4, 3, lead), verify.Options{Budget: requests(budget), Partial: true})
 		}()
 	}
 }

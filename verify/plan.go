@@ -43,9 +43,9 @@ type plan struct {
 	tasks   []*task // by account
 	batches []batch // likeliest first
 	prepaid int     // leading batches that are sure to be sent
+	spare   int     // requests that a budget allows beyond those
+	over    bool    // the batches exceed the budget
 }
-
-func (a *asker) over(p plan) bool { return a.MaxRequests > 0 && len(p.batches) > a.MaxRequests }
 
 func (a *asker) plan(claims []Claim) plan {
 	var p plan
@@ -65,17 +65,52 @@ func (a *asker) plan(claims []Claim) plan {
 		t.may = a.followUps(t)
 		p.tasks = append(p.tasks, t)
 	}
-	// Leads come before screens: a screen waits to see what they find.
+	// A stated claim is likelier than any screen.
 	slices.SortStableFunc(p.tasks, func(x, y *task) int {
 		return cmp.Or(cmp.Compare(x.first.stage, y.first.stage), cmp.Compare(y.first.Candidate.Rank, x.first.Candidate.Rank))
 	})
 	p.number()
 	p.batches = a.group(slices.DeleteFunc(slices.Clone(p.tasks), func(t *task) bool { return t.cached != nil }))
 	p.prepaid = len(p.batches)
-	if a.over(p) {
-		p.ration(max(a.MaxRequests*firstRoundShare/100, 1))
+	if a.Budget != nil {
+		a.afford(&p)
 	}
 	return p
+}
+
+// afford decides how much of a plan the budget pays for.
+func (a *asker) afford(p *plan) {
+	fixed, _ := judge.Estimate(a.request(nil))
+	sums, dearest := make([]int, len(p.batches)+1), 1
+	for i, b := range p.batches {
+		tokens, _ := judge.Estimate(a.request(b.inquiries()))
+		sums[i+1] = sums[i] + tokens
+	}
+	for _, t := range p.tasks {
+		dearest = max(dearest, fixed+a.followUpTokens(t))
+	}
+	if p.over = !a.Budget.Allows(p.prepaid, sums[p.prepaid]); p.over {
+		if !a.Partial {
+			p.ration(0)
+			return
+		}
+		n := 0
+		for n < len(p.batches) && a.Budget.Allows(n+1, sums[n+1]) {
+			n++
+		}
+		p.ration(min(n, max(n*firstRoundShare/100, 1)))
+		for i := p.prepaid; i < len(p.batches); i++ {
+			dearest = max(dearest, sums[i+1]-sums[i])
+		}
+	}
+	p.spare = min(a.Budget.Requests-p.prepaid, (a.Budget.Tokens-sums[p.prepaid])/dearest)
+}
+
+// followUpTokens allows for a few more functions, since what a follow-up will
+// add is not known yet.
+func (a *asker) followUpTokens(t *task) int {
+	const growth = 3000
+	return min(t.first.tokens()+growth, max(a.room, t.first.tokens()))
 }
 
 func (p *plan) number() {
@@ -107,7 +142,7 @@ func (a *asker) followUps(t *task) (n int) {
 		if t.cached != nil && !a.suspect(*t.cached) {
 			return 0
 		}
-		return n + 2 // to locate it, and to verify it
+		return n + 3 // to locate it, to name it and to verify it
 	}
 	if t.cached != nil && rawOf(*t.cached).Gate(a.gates).Status.Decided() {
 		return 0
@@ -120,7 +155,8 @@ func (a *asker) suspect(reply judge.Reply) bool {
 }
 
 // group gives each function a request, since unrelated code in one state
-// disturbs the judge. It widens to files, then packets, only to fit the budget.
+// disturbs Jev. It widens to files, then packets, only to fit the budget. A chat
+// model bears company and is slow to start, so it gets as few requests as fit.
 func (a *asker) group(tasks []*task) (batches []batch) {
 	if !a.Review {
 		for _, t := range tasks {
@@ -136,12 +172,17 @@ func (a *asker) group(tasks []*task) (batches []batch) {
 	packet := func(t *task) string { return t.first.Packet }
 
 	tasks = slices.Concat(bucket(tasks, function)...)
-	for _, key := range []func(*task) string{function, file, packet} {
+	keys := []func(*task) string{function, file, packet}
+	if a.together {
+		keys = []func(*task) string{func(*task) string { return "" }}
+		tasks = slices.Concat(bucket(tasks, file)...)
+	}
+	for _, key := range keys {
 		batches = nil
 		for _, related := range bucket(tasks, key) {
 			batches = append(batches, a.pack(related)...)
 		}
-		if a.MaxRequests == 0 || len(batches)*100 <= a.MaxRequests*firstRoundShare || len(batches) == 1 {
+		if a.Budget == nil || len(batches)*100 <= a.Budget.Requests*firstRoundShare || len(batches) == 1 {
 			break
 		}
 	}
@@ -197,7 +238,7 @@ func (a *asker) pack(tasks []*task) (batches []batch) {
 func Estimate(info judge.Info, claims []Claim, opts Options) Forecast {
 	a := newAsker(info, opts)
 	p := a.plan(claims)
-	f := Forecast{Requests: len(p.batches), OverBudget: a.over(p)}
+	f := Forecast{Requests: len(p.batches), OverBudget: p.over}
 	for _, b := range p.batches {
 		tokens, size := judge.Estimate(a.request(b.inquiries()))
 		f.Tokens += tokens
@@ -210,35 +251,23 @@ func Estimate(info judge.Info, claims []Claim, opts Options) Forecast {
 			f.Cached++
 		}
 		n := t.may
-		if a.MaxRequests > 0 {
-			n = min(n, max(a.MaxRequests-f.MaxRequests, 0))
+		if a.Budget != nil {
+			n = min(n, max(p.prepaid+p.spare-f.MaxRequests, 0))
 		}
-		// What a follow-up will add is not known yet; this allows for a few functions.
-		const growth = 3000
 		f.MaxRequests += n
-		f.MaxTokens += n * (fixed + min(t.first.tokens()+growth, max(a.room, t.first.tokens())))
+		f.MaxTokens += n * (fixed + a.followUpTokens(t))
 	}
 	return f
 }
 
 // Requests returns exactly what the first round of [Run] would send. Later
-// rounds depend on its answers. The error is a [*BudgetError].
-func Requests(info judge.Info, claims []Claim, opts Options) ([]judge.Request, error) {
+// rounds depend on its answers.
+func Requests(info judge.Info, claims []Claim, opts Options) []judge.Request {
 	a := newAsker(info, opts)
 	p := a.plan(claims)
-	if err := a.refuse(p); err != nil {
-		return nil, err
-	}
 	requests := make([]judge.Request, p.prepaid)
 	for i := range requests {
 		requests[i] = a.request(p.batches[i].inquiries())
 	}
-	return requests, nil
-}
-
-func (a *asker) refuse(p plan) error {
-	if a.over(p) && !a.Partial {
-		return &BudgetError{Needed: len(p.batches), Allowed: a.MaxRequests}
-	}
-	return nil
+	return requests
 }

@@ -15,9 +15,9 @@ import (
 // Run decides the claims. With a nil judge, proven claims are supported, leads
 // are uncertain and screens are left out.
 //
-// A failed request is no error: its claims are in [Result.Unreviewed]. The error
-// is a [*BudgetError], with nothing sent; or, if ctx ended before every claim
-// was judged, its cause, beside a Result that holds what was answered by then.
+// A failed request is no error: its claims are in [Result.Unreviewed]. Nor is a
+// budget that is too small. If ctx ended before every claim was judged, the
+// error is its cause, beside a Result that holds what was answered by then.
 // A panic in the judge, the cache or the gatherer is repeated in the caller.
 func Run(ctx context.Context, j judge.Judge, claims []Claim, opts Options) (Result, error) {
 	if j == nil {
@@ -26,11 +26,9 @@ func Run(ctx context.Context, j judge.Judge, claims []Claim, opts Options) (Resu
 	started := time.Now()
 	r := newRun(newAsker(j.Info(), opts), claims)
 	p := r.plan(claims)
-	if err := r.refuse(p); err != nil {
-		return Result{}, err
-	}
 	r.judge = j
 	r.execute(ctx, p)
+	opts.Budget.Spend(r.spent, r.tokens)
 
 	res := r.result()
 	if r.spent > 0 {
@@ -46,18 +44,16 @@ func Run(ctx context.Context, j judge.Judge, claims []Claim, opts Options) (Resu
 type run struct {
 	sender
 	claims   []Claim
-	outcomes []outcome        // by claim
-	byPath   map[string][]int // the proven claims and leads of each file
+	outcomes []outcome                      // by claim
+	proofs   map[string][]packets.Candidate // by path
 	// gathering bounds the searches for evidence that run at once.
 	gathering chan struct{}
 }
 
-// outcome is what became of one claim. Its own goroutine writes it, and others
-// may read it once done is closed.
+// outcome is what became of one claim. Only its own goroutine writes it.
 type outcome struct {
 	task     *task         // nil if the claim is never asked
 	first    chan answered // the first round
-	done     chan struct{}
 	decision *Decision
 	screened bool
 	models   []string
@@ -65,11 +61,11 @@ type outcome struct {
 }
 
 func newRun(a *asker, claims []Claim) *run {
-	r := &run{claims: claims, outcomes: make([]outcome, len(claims)), byPath: map[string][]int{}, gathering: make(chan struct{}, 4)}
+	r := &run{claims: claims, outcomes: make([]outcome, len(claims)), proofs: map[string][]packets.Candidate{}, gathering: make(chan struct{}, 4)}
 	r.asker = a
-	for i, claim := range claims {
-		if c := claim.Candidate; c.Kind != packets.Screen {
-			r.byPath[c.Path] = append(r.byPath[c.Path], i)
+	for _, claim := range claims {
+		if c := claim.Candidate; c.Kind == packets.Proven {
+			r.proofs[c.Path] = append(r.proofs[c.Path], c)
 		}
 	}
 	return r
@@ -83,7 +79,7 @@ func (r *run) execute(ctx context.Context, p plan) {
 	needs := make([]int, len(p.tasks))
 	for i, t := range p.tasks {
 		needs[i] = t.may
-		r.outcomes[t.index] = outcome{task: t, first: make(chan answered, 1), done: make(chan struct{})}
+		r.outcomes[t.index] = outcome{task: t, first: make(chan answered, 1)}
 	}
 	for i, b := range p.batches {
 		// A task pays for a batch that it heads: a late one, or half of a split one.
@@ -93,8 +89,8 @@ func (r *run) execute(ctx context.Context, p plan) {
 			}
 		}
 	}
-	if r.MaxRequests > 0 {
-		r.ledger = newLedger(r.MaxRequests-p.prepaid, needs)
+	if r.Budget != nil {
+		r.ledger = newLedger(p.spare, needs)
 	}
 
 	deliver := func(t *task, a answered) { r.outcomes[t.index].first <- a }
@@ -105,7 +101,6 @@ func (r *run) execute(ctx context.Context, p plan) {
 		}
 		r.workers.Go(func() error {
 			o := &r.outcomes[t.index]
-			defer close(o.done)
 			defer r.ledger.settle(t.account)
 			if first := <-o.first; t.first.stage == screening {
 				r.screen(ctx, o, first)
@@ -144,50 +139,39 @@ func (r *run) screen(ctx context.Context, o *outcome, first answered) {
 	if o.screened = o.whole(first); !o.screened || !r.suspect(first.reply) {
 		return
 	}
-	located := r.followUp(ctx, o.task.account, r.fit(first.asked.Claim, locating))
-	if !o.whole(located) {
-		return
+	screening, cached := Screening{Suspect: first.reply.Answers[askSuspect]}, first.cached
+	q := r.fit(first.asked.Claim, locating)
+	if len(q.spots) > 1 {
+		located := r.followUp(ctx, o.task.account, q)
+		if !o.whole(located) {
+			return
+		}
+		q, screening.Line, cached = located.asked, located.reply.Answers[askLine], cached && located.cached
 	}
-	screening := Screening{first.reply.Answers[askSuspect], located.reply.Answers[askLine], located.reply.Answers[askMechanism]}
 	claim := first.asked.Claim
-	claim.Candidate = located.asked.escalate(screening)
-	if r.alreadyFound(o.task, claim.Candidate) {
+	claim.Candidate = q.located(screening.Line.Choice)
+	if slices.ContainsFunc(r.proofs[claim.Candidate.Path], claim.Candidate.Repeats) {
 		return
 	}
+	named := r.followUp(ctx, o.task.account, r.fit(claim, naming))
+	if !o.whole(named) {
+		return
+	}
+	screening.Mechanism = named.reply.Answers[askMechanism]
+	claim.Candidate = escalate(claim.Candidate, screening.Mechanism.Choice)
 	r.decide(ctx, o, r.followUp(ctx, o.task.account, r.fit(claim, verifying)))
 	if d := o.decision; d != nil {
-		d.Screening, d.Cached = &screening, d.Cached && first.cached && located.cached
+		d.Screening, d.Cached = &screening, d.Cached && cached && named.cached
 	}
-}
-
-// alreadyFound reports whether a proof or a lead has a finding where a screen
-// points. It waits only for earlier accounts, which never wait for this one.
-func (r *run) alreadyFound(screen *task, c packets.Candidate) bool {
-	for _, i := range r.byPath[c.Path] {
-		if !sameSpot(r.claims[i].Candidate, c) {
-			continue
-		}
-		o := &r.outcomes[i]
-		if o.task == nil {
-			return true
-		}
-		if o.task.account < screen.account {
-			<-o.done
-			if d := o.decision; d != nil && d.Status == Supported && d.Counts() {
-				return true
-			}
-		}
-	}
-	return false
 }
 
 // result puts the outcomes together in the order of the claims.
 func (r *run) result() Result {
-	res := Result{Spent: r.spent, Failed: r.failed}
+	res := Result{Failed: r.failed}
 	for _, u := range r.usage {
 		res.Usage.Add(u)
 	}
-	ids, found := map[string]bool{}, map[packets.Place]bool{}
+	ids := map[string]bool{}
 	for i, claim := range r.claims {
 		o := r.outcomes[i]
 		res.Models = append(res.Models, o.models...)
@@ -198,27 +182,20 @@ func (r *run) result() Result {
 			res.Unreviewed = append(res.Unreviewed, gap(claim, o.err))
 		}
 		d := o.decision
-		if o.task == nil {
+		if d == nil {
 			d = r.unasked(claim)
 		}
 		if d == nil {
 			continue
 		}
-		if d.Screening != nil {
-			// A function and one nested in it can both point at the same line.
-			at := packets.Place{Path: d.Path, Line: d.Range.Start}
-			if found[at] {
-				continue
-			}
-			found[at] = d.Status == Supported && d.Counts()
-			for ids[d.ID] {
-				d.Ordinal++
-				d.Candidate = identify(d.Candidate)
-			}
+		for d.Screening != nil && ids[d.ID] {
+			d.Ordinal++
+			d.Candidate = d.Identified()
 		}
 		ids[d.ID] = true
 		res.Decisions = append(res.Decisions, *d)
 	}
+	res.Decisions = Distinct(res.Decisions)
 	slices.Sort(res.Models)
 	res.Models = slices.Compact(res.Models)
 	return res
@@ -248,4 +225,29 @@ func gap(claim Claim, err error) Gap {
 		g.Reason = collect.ReasonTooLarge
 	}
 	return g
+}
+
+// Distinct leaves out each decision that only repeats a finding, and keeps the
+// order of the rest.
+func Distinct(decisions []Decision) []Decision {
+	order := make([]int, len(decisions))
+	for i := range order {
+		order[i] = i
+	}
+	slices.SortStableFunc(order, func(i, j int) int { return decisions[i].Kind.Precedence() - decisions[j].Kind.Precedence() })
+	findings, repeats := map[string][]packets.Candidate{}, map[int]bool{}
+	for _, i := range order {
+		d := &decisions[i]
+		repeats[i] = d.Status != NotSupported && slices.ContainsFunc(findings[d.Path], d.Repeats)
+		if !repeats[i] && d.Status == Supported && d.Counts() {
+			findings[d.Path] = append(findings[d.Path], d.Candidate)
+		}
+	}
+	var kept []Decision
+	for i, d := range decisions {
+		if !repeats[i] {
+			kept = append(kept, d)
+		}
+	}
+	return kept
 }

@@ -60,9 +60,9 @@ func TestSavedAnswersReplayUnderOtherGates(t *testing.T) {
 	expect(t, "replayed", saved.Raw.Gate(judge.Gates{Verdict: 0.65}).Status, verify.Supported)
 }
 
-func TestPreexistingNeedsTheBaseline(t *testing.T) {
+func TestNewCodeIsNeverPreexisting(t *testing.T) {
 	claim := lead("a.py", "a", 1)
-	claim.Evidence = claim.Evidence[:1]
+	claim.Evidence[0].Removed, claim.Evidence[0].Changed[0].Start = nil, 1
 	s := judgetest.New(t, nil).With("*_assessment -> supported", "*_introduced -> no")
 	expect(t, "preexisting", review(t, s.Judge(), verify.Options{}, claim).Decisions[0].Preexisting, false)
 }
@@ -71,15 +71,15 @@ func TestDryRunIsWhatIsSent(t *testing.T) {
 	s := judgetest.New(t, nil)
 	j, claims := s.Judge(), []verify.Claim{lead("a.py", "a", 7), screen("a.py", "a", 7)}
 	opts := verify.Options{Review: true, Task: "Report a percentage."}
-	requests, err := verify.Requests(j.Info(), claims, opts)
-	if err != nil || len(requests) != 1 || s.Count() != 0 {
-		t.Fatalf("got %d requests and %v, with %d sent", len(requests), err, s.Count())
+	sent := verify.Requests(j.Info(), claims, opts)
+	if len(sent) != 1 || s.Count() != 0 {
+		t.Fatalf("got %d requests, with %d sent", len(sent), s.Count())
 	}
 	review(t, j, opts, claims...)
-	planned, _ := json.Marshal(requests[0])
+	planned, _ := json.Marshal(sent[0])
 	body := s.Requests()[0].Body
 	expect(t, "body ends as planned", strings.HasSuffix(strings.TrimSpace(body), string(planned[1:])), true)
-	for _, text := range []string{`8 |     scale = 100\n9+|     return scale * hits / total`, `9-|     return scale * hits / max`, "Report a percentage."} {
+	for _, text := range []string{`8|     scale = 100\n-|     return scale * hits / max(total, 1)\n9+|     return scale * hits / total`, "Report a percentage."} {
 		expect(t, "times that it shows "+text, strings.Count(body, text), 1)
 	}
 	for _, q := range s.Requests()[0].Questions {
@@ -87,7 +87,7 @@ func TestDryRunIsWhatIsSent(t *testing.T) {
 	}
 	f := verify.Estimate(j.Info(), claims, opts)
 	expect(t, "bytes", f.Bytes, len(planned))
-	expect(t, "range", [2]int{f.Requests, f.MaxRequests}, [2]int{1, 3})
+	expect(t, "range", [2]int{f.Requests, f.MaxRequests}, [2]int{1, 4})
 }
 
 func TestFailuresStayWithTheirClaims(t *testing.T) {
@@ -95,7 +95,7 @@ func TestFailuresStayWithTheirClaims(t *testing.T) {
 		"lead-b* -> status 422", "lead-c* -> blocked", "lead-d* -> too-long", "screen-e* -> truncated", "*_assessment -> supported")
 	res := review(t, s.Judge(), verify.Options{},
 		lead("a.py", "a", 1), lead("b.py", "b", 1), lead("c.py", "c", 1), lead("d.py", "d", 1), screen("e.py", "e", 1))
-	expect(t, "result", summary(res), "a:supported b:provider-error c:blocked d:too-large e:too-large")
+	expect(t, "result", summary(res), "a:supported b:uncertain c:uncertain d:uncertain b:provider-error c:blocked d:too-large e:too-large")
 	expect(t, "failed and screened", [2]int{res.Failed, res.Screened}, [2]int{3, 0})
 }
 
@@ -130,7 +130,7 @@ func TestGatherLoop(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			s := judgetest.New(t, nil).With(tc.rules...)
-			res := review(t, s.Judge(), verify.Options{Gatherer: tc.gatherer, MaxRequests: tc.budget}, lead("a.py", "a", 1))
+			res := review(t, s.Judge(), verify.Options{Gatherer: tc.gatherer, Budget: requests(tc.budget)}, lead("a.py", "a", 1))
 			expect(t, "result", summary(res), tc.want)
 			expect(t, "rounds", len(res.Decisions[0].Rounds), tc.rounds)
 			for _, round := range res.Decisions[0].Rounds[1:] {
@@ -143,14 +143,21 @@ func TestGatherLoop(t *testing.T) {
 	}
 }
 
+func TestGatheringForAProposedClaimStopsWhenNothingMoves(t *testing.T) {
+	claim := lead("a.py", "a", 1)
+	claim.Candidate.Kind = packets.Proposed
+	s := judgetest.New(t, nil).With("*_assessment -> needs_context")
+	expect(t, "rounds", len(review(t, s.Judge(), verify.Options{Gatherer: endless}, claim).Decisions[0].Rounds), 2)
+}
+
 func TestTooLongShedsOnlyEvidenceThatWeChose(t *testing.T) {
 	claim := lead("a.py", "a", 1)
 	claim.Evidence = append(claim.Evidence, packets.Evidence{Path: "big.py", StartLine: 1, Role: packets.Caller, Content: strings.Repeat("huge()\n", 500)})
 	s := judgetest.New(t, nil).With("* if state contains huge -> too-long")
 	res := review(t, s.Judge(), verify.Options{}, claim)
 	expect(t, "in a review", summary(res), "a:not_supported")
-	expect(t, "excerpts seen", len(res.Decisions[0].Evidence), 2)
+	expect(t, "excerpts seen", len(res.Decisions[0].Evidence), 1)
 
 	res, _ = verify.Run(t.Context(), s.Judge(), []verify.Claim{claim}, verify.Options{})
-	expect(t, "chosen by the caller", summary(res), "a:too-large")
+	expect(t, "chosen by the caller", summary(res), "a:uncertain a:too-large")
 }

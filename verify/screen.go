@@ -8,7 +8,6 @@ import (
 	"unicode"
 
 	"github.com/tracecheck/tracecheck/collect"
-	"github.com/tracecheck/tracecheck/internal/digest"
 	"github.com/tracecheck/tracecheck/packets"
 )
 
@@ -44,7 +43,7 @@ func (q *inquiry) findSpots() []spot {
 		for line := max(scope.Start, x.StartLine, last+1); line <= scope.End && x.holds(line); line++ {
 			last = line
 			i := line - x.StartLine
-			if x.changed[i] || slices.Contains(x.Changed, collect.Range{Start: line, End: line - 1}) {
+			if x.changed[i] || slices.ContainsFunc(x.Removed, func(r packets.Removal) bool { return r.Above == line }) {
 				edits = append(edits, len(all))
 			}
 			if strings.ContainsFunc(x.lines[i], func(r rune) bool { return unicode.IsLetter(r) || unicode.IsDigit(r) }) {
@@ -98,11 +97,12 @@ func merge(spots []spot) []spot {
 	}
 }
 
-// escalate turns a located screen into a claim of its own.
-func (q *inquiry) escalate(s Screening) packets.Candidate {
+// located narrows a screen to the spot with that label, or else to its first.
+func (q *inquiry) located(label string) packets.Candidate {
 	c := q.Candidate
+	c.Scope = q.scope()
 	if len(q.spots) > 0 {
-		i := slices.IndexFunc(q.spots, func(at spot) bool { return numbering(asInFile).name(at.lines) == s.Line.Choice })
+		i := slices.IndexFunc(q.spots, func(at spot) bool { return numbering(asInFile).name(at.lines) == label })
 		at := q.spots[max(i, 0)]
 		text := at.text()
 		c.Range, c.Quote, c.Ordinal = at.lines, strings.TrimSpace(text), 0
@@ -115,33 +115,17 @@ func (q *inquiry) escalate(s Screening) packets.Candidate {
 			}
 		}
 	}
-	m := mechanisms[len(mechanisms)-1]
-	if i := slices.IndexFunc(mechanisms, func(m mechanism) bool { return m.label == s.Mechanism.Choice }); i >= 0 {
-		m = mechanisms[i]
-	}
+	return c
+}
+
+// escalate turns a located screen into a claim of its own.
+func escalate(c packets.Candidate, label string) packets.Candidate {
+	m := mechanismOf(label)
 	name := "the changed code"
 	if symbol := cmp.Or(c.Qualified, c.Symbol); symbol != "" && !strings.HasPrefix(symbol, "<") {
 		name = "`" + symbol + "`"
 	}
-	c.Scope, c.Detail = q.scope(), m.label
+	c.Detail = m.label
 	c.Hypothesis, c.Verification = fmt.Sprintf(m.hypothesis, name), fmt.Sprintf(m.reproduce, name)
-	return identify(c)
-}
-
-// identify sets the id and fingerprint of an escalated screen.
-func identify(c packets.Candidate) packets.Candidate {
-	c.ID = digest.Of(c.FingerprintAt(c.Path))[:24]
-	c.Fingerprint = c.FingerprintAt(c.BasePath())
-	return c
-}
-
-// sameSpot reports whether a finding already points at the place that a screen
-// picked. A long one, such as a whole function, points only at its first line.
-func sameSpot(finding, screen packets.Candidate) bool {
-	const short = 8
-	at := finding.Range
-	if at.Len() > short {
-		at.End = at.Start
-	}
-	return finding.Path == screen.Path && at.Overlaps(screen.Range)
+	return c.Identified()
 }

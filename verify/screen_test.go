@@ -7,6 +7,7 @@ import (
 
 	"github.com/tracecheck/tracecheck/collect"
 	"github.com/tracecheck/tracecheck/internal/judgetest"
+	"github.com/tracecheck/tracecheck/packets"
 	"github.com/tracecheck/tracecheck/verify"
 )
 
@@ -22,7 +23,7 @@ func TestSuspectScreenBecomesAClaim(t *testing.T) {
 	s := judgetest.New(t, nil).With(suspectDivision...)
 	d := review(t, s.Judge(), verify.Options{}, screen("a.py", "a", 5)).Decisions[0]
 	expect(t, "claim", fmt.Sprintln(d.Status, d.Range, d.Column, d.Quote, d.Detail, len(d.ID)), "supported {7 7} 5 return scale * hits / total missing-check 24\n")
-	expect(t, "requests", s.Count(), 3)
+	expect(t, "requests", s.Count(), 4)
 
 	renamed := screen("b.py", "a", 50)
 	renamed.Candidate.PreviousPath = "a.py"
@@ -53,8 +54,11 @@ func TestScreenDoesNotRepeatAFinding(t *testing.T) {
 func longScreen(lines []string, changed ...collect.Range) verify.Claim {
 	c := screen("a.py", "a", 1)
 	c.Candidate.Scope.End = len(lines)
-	c.Evidence = c.Evidence[:1]
+	c.Evidence[0].Removed = nil
 	c.Evidence[0].Content, c.Evidence[0].Changed = strings.Join(lines, "\n"), changed
+	if r := changed[0]; r.Len() == 0 {
+		c.Evidence[0].Removed = []packets.Removal{{Above: r.Start, StartLine: r.Start, Content: "guard()"}}
+	}
 	return c
 }
 

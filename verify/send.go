@@ -28,6 +28,7 @@ type sender struct {
 	mu                  sync.Mutex
 	usage               []judge.Usage // by the account that paid, for a repeatable sum
 	spent, done, failed int
+	tokens              int
 }
 
 // fund pays for one more request from an account.
@@ -54,6 +55,7 @@ func (s *sender) enter(ctx context.Context) error {
 // send makes one request and returns a reply for each inquiry.
 func (s *sender) send(ctx context.Context, account int, inquiries []*inquiry) ([]judge.Reply, error) {
 	request := s.request(inquiries)
+	tokens, _ := judge.Estimate(request)
 	var reply judge.Reply
 	err := ctx.Err()
 	if err == nil {
@@ -65,6 +67,7 @@ func (s *sender) send(ctx context.Context, account int, inquiries []*inquiry) ([
 	}
 	s.mu.Lock()
 	s.usage[account].Add(reply.Usage)
+	s.tokens += tokens
 	s.mu.Unlock()
 	if err != nil {
 		return nil, err

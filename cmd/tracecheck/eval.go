@@ -9,8 +9,8 @@ import (
 
 	"github.com/tracecheck/tracecheck/internal/eval"
 	"github.com/tracecheck/tracecheck/internal/render"
+	"github.com/tracecheck/tracecheck/internal/review"
 	"github.com/tracecheck/tracecheck/judge"
-	"github.com/tracecheck/tracecheck/verify"
 )
 
 const (
@@ -20,8 +20,8 @@ const (
 
 type evalOptions struct {
 	eval.Options
-	file, judge, answers        string
-	replay, paired, json, quiet bool
+	file, judge, proposer, answers string
+	replay, paired, json, quiet    bool
 }
 
 func newEvalCommand(a *app) *cobra.Command {
@@ -54,6 +54,7 @@ It exits 3 if some cases got no answer.`,
 	}
 	flags := cmd.Flags()
 	addOneOf(cmd, &o.judge, "judge", "the judge to measure (default auto, or TRACECHECK_JUDGE)", "auto", "jev", "chat")
+	addProposerFlag(cmd, &o.proposer)
 	flags.StringVar(&o.answers, "answers", "", "save raw answers in `FILE` as they arrive, and resume from it")
 	flags.BoolVar(&o.replay, "replay", false, "score the saved answers, and send nothing")
 	flags.Float64Var(&o.Gate, "gate", 0, "the least probability `P` for a verdict to stand (default: the judge's own)")
@@ -104,7 +105,7 @@ func runEval(ctx context.Context, a *app, o evalOptions) error {
 }
 
 func askEval(ctx context.Context, a *app, o evalOptions, cases []eval.Case, answers *eval.Answers) error {
-	selection, err := judge.Select(o.judge, a.getenv, judge.Defaults{})
+	selection, err := a.service().Models(review.Judging{Judge: o.judge, Proposer: o.proposer}, judge.Defaults{})
 	if err != nil {
 		return err
 	}
@@ -121,11 +122,7 @@ func askEval(ctx context.Context, a *app, o evalOptions, cases []eval.Case, answ
 			}
 		}
 	}
-	err = eval.Run(ctx, selection.Judge, cases, answers, o.Options)
-	if over, ok := errors.AsType[*verify.BudgetError](err); ok {
-		return fmt.Errorf("these cases need %d requests, over the limit of %d; raise --max-requests", over.Needed, over.Allowed)
-	}
-	return err
+	return eval.Run(ctx, selection.Judge, cases, answers, o.Options)
 }
 
 func runPairedEval(ctx context.Context, a *app, o evalOptions) error {

@@ -9,6 +9,7 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
+	"github.com/tracecheck/tracecheck/internal/provider"
 	"github.com/tracecheck/tracecheck/internal/review"
 )
 
@@ -116,6 +117,13 @@ func addOneOf(cmd *cobra.Command, value *string, name, usage string, words ...st
 func addJudgingFlags(cmd *cobra.Command, j *review.Judging) {
 	addOneOf(cmd, &j.Judge, "judge", "who decides; static asks for proofs alone (default auto, or TRACECHECK_JUDGE)",
 		"auto", "jev", "chat", "static")
-	cmd.Flags().BoolVar(&j.NoCache, "no-cache", false, "ask the judge afresh")
+	addProposerFlag(cmd, &j.Proposer)
+	cmd.Flags().BoolVar(&j.NoCache, "no-cache", false, "ask the models afresh")
 	cmd.Flags().BoolVar(&j.NoLog, "no-log", false, "store nothing in the log")
+}
+
+func addProposerFlag(cmd *cobra.Command, value *string) {
+	names := append(provider.Names(), "none")
+	cmd.Flags().StringVar(value, "proposer", "", "the chat model to send code to, as `NAME[:MODEL]`: "+strings.Join(names, ", ")+" (default TRACECHECK_PROPOSER)")
+	_ = cmd.RegisterFlagCompletionFunc("proposer", cobra.FixedCompletions(names, cobra.ShellCompDirectiveNoFileComp)) // as in addOneOf
 }

@@ -35,7 +35,9 @@ func (p *progress) show(step review.Progress) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	line := "Tracecheck progress: " + render.Line(step.Message)
-	if p.width > 0 {
+	if p.width > 0 && step.Lasting {
+		fmt.Fprintf(p.out, "\r%-*s\n", p.width-1, "Tracecheck is "+render.Line(step.Message))
+	} else if p.width > 0 {
 		fmt.Fprintf(p.out, "\r%-*.*s", p.width-1, p.width-1, line)
 	} else {
 		fmt.Fprintln(p.out, line)

@@ -21,12 +21,14 @@ func newReviewCommand(a *app) *cobra.Command {
 		Use:   "review [PATH...]",
 		Short: "Review a change",
 		Long: `Review compares the working tree with HEAD, or with the merge base of --base.
-It reports what it can prove, and asks the judge about the rest. With no judge
-it still shows proofs and leads.
+It reports what it can prove. With --proposer, a chat model says what else would
+fail, and a separate request judges each claim. With no model it still shows
+proofs and leads.
 
 It exits 0 with no findings, 1 with findings, 2 on an error, 3 when something
 was left unreviewed or undecided, and 4 when the code changed meanwhile.`,
 		Example: `  tracecheck review
+  tracecheck review --proposer claude
   tracecheck review --base origin/main --task "Retry failed uploads"
   tracecheck review --commit HEAD --json
   tracecheck review --staged --judge static`,

@@ -34,6 +34,7 @@ func addScopeFlags(cmd *cobra.Command, r *review.Request) {
 	flags.BoolVar(&r.NoQuality, "no-quality", false, "do not score the 19 dimensions of quality")
 	addJudgingFlags(cmd, &r.Judging)
 	flags.Var(positive{&r.MaxRequests, maxCount}, "max-requests", "the most requests to send (default 50)")
+	flags.Var(positive{&r.MaxTokens, maxCount}, "max-tokens", "the most input tokens to send (default 1500000, or 30000 a request if that is more)")
 	flags.BoolVar(&r.Partial, "partial", false, "over the budget, judge the likeliest candidates and list the rest")
 	flags.StringVar(&r.PolicyFrom, "policy-from", "", "take config, rules, attributes and dismissals from the commit `REF`")
 	flags.Var(shardFlag{&r.Shard}, "shard", "take one part of a review split N ways; see tracecheck merge")

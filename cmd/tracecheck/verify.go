@@ -47,6 +47,7 @@ and 0 if every claim is rejected.`,
 	flags := cmd.Flags()
 	flags.StringVar(&o.claim.Hypothesis, "claim", "", "the suspected defect, as `TEXT`: its trigger and the wrong result")
 	flags.StringVar(&o.claim.Contract, "contract", "", "the intended behaviour, as `TEXT`")
+	flags.StringVar(&o.request.Base, "base", "", "show the judge what has changed since `REF` (default HEAD)")
 	flags.StringVar(&o.input, "input", "", "read claims from a JSON `FILE`, or - for stdin")
 	flags.StringVar(&o.request.Repo, "repo", "", "check evidence against the files in this `FOLDER`; replaces the input's repo")
 	flags.StringVar(&o.out, "out", "", "also save the result as JSON in `FILE`")

@@ -115,7 +115,7 @@ func (c Case) claim() ([]verify.Claim, verify.Options) {
 // neither an edit of the case nor one of verify's wording.
 func (c Case) key() string {
 	claims, options := c.claim()
-	requests, _ := verify.Requests(judge.Info{TokenBudget: 1 << 30}, claims, options) // there is no budget to exceed
+	requests := verify.Requests(judge.Info{TokenBudget: 1 << 30}, claims, options)
 	return digest.Of(requests)[:32]
 }
 

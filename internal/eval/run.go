@@ -3,6 +3,7 @@ package eval
 import (
 	"context"
 	"errors"
+	"fmt"
 	"slices"
 	"strings"
 	"sync"
@@ -33,7 +34,7 @@ type Options struct {
 func Run(ctx context.Context, j judge.Judge, cases []Case, answers *Answers, o Options) (err error) {
 	info, pending := j.Info(), answers.pending(cases, o)
 	if o.MaxRequests > 0 && len(pending) > o.MaxRequests {
-		return &verify.BudgetError{Needed: len(pending), Allowed: o.MaxRequests}
+		return fmt.Errorf("these cases need %d requests, over the limit of %d; raise --max-requests", len(pending), o.MaxRequests)
 	}
 	defer func() { err = errors.Join(err, answers.close()) }()
 	if err := answers.open(Setup{info.Name, info.Model, info.Method, o.VerdictOnly}); err != nil {

@@ -22,8 +22,16 @@ var pinned = sync.OnceValue(func() *regexp.Regexp {
 	return regexp.MustCompile(`(jev-\d+\.\d+(\.\d+)?|-20\d\d-?\d\d-?\d\d)$`)
 })
 
-// Cache returns the stored answers, for the judge that info describes.
-func (b *Book) Cache(info judge.Info) judge.Cache { return cache{book: b, model: info.Model} }
+// Answers holds what one model has answered: a judge's replies, and any other
+// value as JSON.
+type Answers interface {
+	judge.Cache
+	Load(key string, into any) bool
+	Save(key string, value any)
+}
+
+// Cache returns the stored answers of the model that info describes.
+func (b *Book) Cache(info judge.Info) Answers { return cache{book: b, model: info.Model} }
 
 type cache struct {
 	book  *Book
@@ -32,8 +40,15 @@ type cache struct {
 }
 
 func (c cache) Get(key string) (reply judge.Reply, found bool) {
+	found = c.Load(key, &reply)
+	return reply, found
+}
+
+func (c cache) Put(key string, reply judge.Reply) { c.Save(key, reply) }
+
+func (c cache) Load(key string, into any) (found bool) {
 	if c.book.opts.NoCache {
-		return reply, false
+		return false
 	}
 	c.book.warn(c.book.read(func(s *reasoning.SQLite) error {
 		var stored string
@@ -43,19 +58,19 @@ func (c cache) Get(key string) (reply judge.Reply, found bool) {
 			return nil
 		}
 		data, genuine := c.seal.open(key, stored)
-		found = err == nil && genuine && json.Unmarshal([]byte(data), &reply) == nil
+		found = err == nil && genuine && json.Unmarshal([]byte(data), into) == nil
 		return err
 	}))
-	return reply, found
+	return found
 }
 
-// Put stores at once, so that an interrupted review keeps what it paid for.
-func (c cache) Put(key string, reply judge.Reply) {
+// Save stores at once, so that an interrupted review keeps what it paid for.
+func (c cache) Save(key string, value any) {
 	now := c.book.now()
 	expires := sql.NullInt64{Int64: now.Add(aliasLife).UnixMilli(), Valid: !pinned().MatchString(c.model)}
 	c.book.keep(func(_ *reasoning.SQLite, tx *sql.Tx) error {
 		_, err := tx.Exec(`INSERT OR REPLACE INTO answers VALUES (?, ?, ?, ?)`,
-			c.seal.row(key), c.seal.close(key, string(compact.MustJSON(reply))), now.UnixMilli(), expires)
+			c.seal.row(key), c.seal.close(key, string(compact.MustJSON(value))), now.UnixMilli(), expires)
 		return err
 	})
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"database/sql"
 	"fmt"
+	"slices"
 	"strconv"
 
 	"github.com/tracecheck/tracecheck/internal/compact"
@@ -83,6 +84,12 @@ func edges(kind reasoning.EdgeKind, to ...string) []reasoning.Edge {
 // evidence adds excerpts and returns their nodes. Those that an action found
 // are its observations; the others are premises, which claims share.
 func (t *draft) evidence(excerpts []packets.Evidence, action string) []string {
+	for _, e := range excerpts {
+		for _, r := range e.Removed {
+			was := packets.Evidence{Path: e.Path, StartLine: r.StartLine, Content: r.Content, Role: packets.Baseline, Symbol: e.Symbol}
+			excerpts = append(slices.Clip(excerpts), was)
+		}
+	}
 	ids := make([]string, len(excerpts))
 	for i, place := range verify.Places(excerpts) {
 		place.ID = "" // it differs from claim to claim

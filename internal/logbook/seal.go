@@ -16,7 +16,7 @@ import (
 // written to, such as one from a CI cache. It reads only the answers that it
 // stored under the same secret. With no secret it uses one that is kept in the
 // user's state directory, away from any repository.
-func (b *Book) SealedCache(info judge.Info, secret string) judge.Cache {
+func (b *Book) SealedCache(info judge.Info, secret string) Answers {
 	if secret == "" {
 		secret = b.ownSecret()
 	}

@@ -23,8 +23,8 @@ type scopeArguments struct {
 	IncludeUntracked                     *bool
 	Task, RepositoryContext              string
 	Collection                           review.Collection
-	Judge                                string
-	MaxRequests                          int
+	Judge, Proposer                      string
+	MaxRequests, MaxTokens               int
 	Partial, NoQuality                   bool
 }
 
@@ -39,8 +39,8 @@ func (s *Server) request(ctx context.Context, a scopeArguments) (review.Request,
 			IncludeUntracked: a.IncludeUntracked, Task: a.Task, Context: a.RepositoryContext, Collection: a.Collection,
 			PolicyFrom: a.PolicyFrom, Checks: a.Checks, SkipChecks: a.SkipChecks,
 		},
-		Judging:     review.Judging{Judge: a.Judge},
-		MaxRequests: a.MaxRequests, Partial: a.Partial, NoQuality: a.NoQuality,
+		Judging:     review.Judging{Judge: a.Judge, Proposer: a.Proposer},
+		MaxRequests: a.MaxRequests, MaxTokens: a.MaxTokens, Partial: a.Partial, NoQuality: a.NoQuality,
 	}, err
 }
 
@@ -67,6 +67,7 @@ type previewReply struct {
 	BaseRef     string             `json:"baseRef"`
 	Head        string             `json:"head"`
 	Judge       report.Judge       `json:"judge"`
+	Proposer    *report.Proposer   `json:"proposer,omitempty"`
 	Estimate    report.Estimate    `json:"estimate"`
 	Limitations []string           `json:"limitations"`
 	Notes       []string           `json:"notes"`
@@ -118,7 +119,7 @@ func (s *Server) preview(ctx context.Context, c *call) (any, error) {
 
 	reply := &previewReply{
 		Cut:      cut{Rest: "Preview again with fewer paths, or run: tracecheck preview --json"},
-		Snapshot: plan.Snapshot, Base: plan.Base, BaseRef: plan.BaseRef, Head: plan.Head, Judge: plan.Judge, Estimate: plan.Estimate,
+		Snapshot: plan.Snapshot, Base: plan.Base, BaseRef: plan.BaseRef, Head: plan.Head, Judge: plan.Judge, Proposer: plan.Proposer, Estimate: plan.Estimate,
 		Limitations: reword(plan.Limitations...), Notes: append(reword(plan.Notes...), c.notes...),
 		Candidates: len(plan.Candidates), Leads: []lead{}, Coverage: gapsFirst(plan.Coverage), Packets: []packet{}, Files: []file{},
 	}

@@ -93,7 +93,7 @@ func (s *Server) report(ctx context.Context, req review.Request, snapshot string
 		return nil, false, errors.New("snapshot: the code or the arguments differ from the preview's; " +
 			"call tracecheck_preview again, and repeat its arguments here")
 	}
-	key := digest.Of([]any{plan.Snapshot, plan.Judge, plan.Coverage, plan.Limitations, req.PolicyFrom, req.NoQuality, req.MaxRequests, req.Partial})
+	key := digest.Of([]any{plan.Snapshot, plan.Judge, plan.Proposer, req.MaxTokens, plan.Coverage, plan.Limitations, req.PolicyFrom, req.NoQuality, req.MaxRequests, req.Partial})
 	if kept, ok := s.reports.get(key); ok && prepared.Upholds(kept) {
 		return kept, true, nil
 	}

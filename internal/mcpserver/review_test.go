@@ -161,9 +161,9 @@ func TestProgressRises(t *testing.T) {
 	params.SetProgressToken("p")
 	_, err := a.CallTool(t.Context(), params)
 	check(t, err)
-	eventually(t, "four phases and a request", func() bool { return len(a.progress) == 5 })
-	for i := 1.0; i <= 5; i++ {
-		if p := <-a.progress; p.Progress != i || p.Message == "" || (p.Total == 5) != (i == 5) {
+	eventually(t, "four phases, the destination and a request", func() bool { return len(a.progress) == 6 })
+	for i := 1.0; i <= 6; i++ {
+		if p := <-a.progress; p.Progress != i || p.Message == "" || (p.Total == 6) != (i == 6) {
 			t.Errorf("step %v is %+v", i, p)
 		}
 	}

@@ -21,8 +21,10 @@ const (
 	"policyFrom": {"type": "string", "minLength": 1, "description": "Take config, rules and dismissals from this commit."},
 	"judge": {"type": "string", "enum": ["auto", "jev", "chat", "static"], "description": "static: proofs only, nothing sent."},
 	"noQuality": {"type": "boolean", "description": "Skip the 19 quality scores."},
+	"proposer": {"type": "string", "description": "NAME[:MODEL] to send code to. Only as the user chose."},
 	"maxRequests": {"type": "integer", "minimum": 1, "description": "Default 50."},
-	"partial": {"type": "boolean", "description": "Over maxRequests, judge the likeliest instead of refusing."},
+	"maxTokens": {"type": "integer", "minimum": 1},
+	"partial": {"type": "boolean", "description": "Over budget, judge the likeliest instead of none."},
 	"collection": {"type": "object", "additionalProperties": false, "properties": {
 		"maxIndexFiles": {"type": "integer", "minimum": 1},
 		"maxIndexBytes": {"type": "integer", "minimum": 1},
@@ -57,7 +59,7 @@ const (
 const (
 	previewOutput = `{"type": "object", "required": ["snapshot", "candidates", "estimate"], "properties": {
 	"snapshot": {"type": "string"}, "base": {"type": "string"}, "baseRef": {"type": "string"}, "head": {"type": "string"},
-	"judge": {"type": "object"}, "estimate": {"type": "object"}, "candidates": {"type": "integer"}, "leads": {"type": "array"},
+	"judge": {"type": "object"}, "proposer": {"type": "object"}, "estimate": {"type": "object"}, "candidates": {"type": "integer"}, "leads": {"type": "array"},
 	"limitations": {"type": "array"}, "notes": {"type": "array"}, "coverage": {"type": "array"},
 	"packets": {"type": "array"}, "files": {"type": "array"}, "cut": {"type": "object"}}}`
 

@@ -157,7 +157,7 @@ func reword(texts ...string) []string {
 	replacer := strings.NewReplacer(
 		"run: tracecheck review --base ", "set base to ", "run: tracecheck review --commit ", "set commit to ",
 		"--include-untracked or --no-include-untracked", "includeUntracked: true or false", "--include-untracked", "includeUntracked",
-		"--max-requests", "maxRequests", "add --partial", "set partial", "--review-timeout-ms", "reviewTimeoutMs",
+		"--max-requests", "maxRequests", "--max-tokens", "maxTokens", "add --partial", "set partial", "--review-timeout-ms", "reviewTimeoutMs",
 		"--collection-timeout-ms", "collection.collectionTimeoutMs", "--policy-from", "policyFrom",
 		"--base", "base", "--head", "head", "--commit", "commit", "--staged", "staged", "use --repo", "set repo", "with --repo", "with repo",
 		"pass --judge static", "set judge to static", "use --judge chat", "set judge to chat", "give it as an argument", "put it in paths",

@@ -86,6 +86,9 @@ func links(d verify.Decision) []link {
 	for _, p := range d.Related {
 		add(link{p.Path, p.Line, p.Line, "also concerned"})
 	}
+	for _, c := range d.Cites {
+		add(link{c.Path, c.Line, c.Line, "evidence"})
+	}
 	for _, round := range d.Rounds {
 		for _, p := range round.Added {
 			if p.Role != packets.Implementation && p.Role != packets.Baseline {

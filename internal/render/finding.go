@@ -16,6 +16,7 @@ const (
 	shownLeads   = 10
 	shownLines   = 6
 	shownCallers = 2
+	shownCites   = 3
 	shownRelated = 8
 	shownRemoved = 3
 	shownWidth   = 160
@@ -31,9 +32,16 @@ type group struct {
 // groups orders what people should see of a report, most pressing first.
 func groups(r *report.Report) []group {
 	order := []verify.Impact{verify.High, verify.Medium, verify.UnknownImpact, verify.Low}
+	place := func(d verify.Decision) int {
+		if d.Basis == verify.Static {
+			return -1
+		}
+		return slices.Index(order, d.Impact)
+	}
+	sureness := func(d verify.Decision) float64 { return *cmp.Or(d.Probability, new(1.0)) }
 	findings := r.Findings()
 	slices.SortStableFunc(findings, func(a, b verify.Decision) int {
-		return slices.Index(order, a.Impact) - slices.Index(order, b.Impact)
+		return cmp.Or(place(a)-place(b), cmp.Compare(sureness(b), sureness(a)))
 	})
 	best := func(title string, ds []verify.Decision) group {
 		slices.SortStableFunc(ds, func(a, b verify.Decision) int { return cmp.Compare(b.Rank, a.Rank) })
@@ -95,6 +103,7 @@ type fact struct {
 	place string // path:line
 	code  string
 	text  string
+	block []string // lines of code
 }
 
 func facts(d verify.Decision, logged bool) []fact {
@@ -111,9 +120,12 @@ func facts(d verify.Decision, logged bool) []fact {
 			out = append(out, placeFact("see", d, place))
 		}
 	}
+	for _, c := range d.Cites[:min(len(d.Cites), shownCites)] {
+		out = append(out, fact{label: "evidence", place: fmt.Sprintf("%s:%d", c.Path, c.Line), code: shorten(c.Code)})
+	}
 	callers := 0
 	for _, e := range d.Evidence {
-		if e.Role == packets.Caller && e.Line > 0 && len(d.Related) == 0 && callers < shownCallers {
+		if e.Role == packets.Caller && e.Tier == packets.Core && e.Line > 0 && len(d.Related) == 0 && callers < shownCallers {
 			label := "called from"
 			if callers++; e.Link == packets.ByName {
 				label = "maybe called from"
@@ -124,6 +136,9 @@ func facts(d verify.Decision, logged bool) []fact {
 	if m := d.MissingEvidence; !d.Status.Decided() && m != "" && m != verify.MissingNone && m != verify.MissingUnspecified {
 		out = append(out, fact{label: "missing evidence", text: string(m)})
 	}
+	if d.Fix != nil && d.Status == verify.Supported {
+		out = append(out, fixFact(d))
+	}
 	if d.Status == verify.Supported && d.Basis == verify.Judged && logged {
 		return append(out, fact{label: "next", code: "tracecheck prove " + ShortID(d.ID) + " -- <a test that should fail>"})
 	}
@@ -131,6 +146,19 @@ func facts(d verify.Decision, logged bool) []fact {
 		out = append(out, fact{label: "next", text: d.Verification})
 	}
 	return out
+}
+
+// fixFact shows replacement lines, less the indentation that they share.
+func fixFact(d verify.Decision) fact {
+	f := fact{label: "fix", block: strings.Split(d.Fix.Text, "\n")}
+	if r := d.Fix.Range; r != d.Range {
+		f.label = fmt.Sprintf("fix, lines %d-%d", r.Start, r.End)
+	}
+	indent := strings.TrimSuffix(f.block[0], strings.TrimLeft(f.block[0], " \t"))
+	for i, line := range f.block {
+		f.block[i] = strings.TrimPrefix(line, indent)
+	}
+	return f
 }
 
 func placeFact(label string, d verify.Decision, p packets.Place) fact {
@@ -143,14 +171,11 @@ func placeFact(label string, d verify.Decision, p packets.Place) fact {
 func removedLines(d verify.Decision) []string {
 	raw := strings.Split(d.Removed, "\n")
 	for _, e := range d.Evidence {
-		if e.Role != packets.Baseline || d.Removed != "" || d.Kind == packets.Proven {
-			continue
-		}
-		for i, line := range strings.Split(e.Content, "\n") {
-			for _, r := range e.Changed {
-				if r.Contains(e.StartLine+i) && d.Scope.Overlaps(d.Range) {
-					raw = append(raw, line)
-				}
+		for _, r := range e.Removed {
+			// A proposed claim says why itself, so only a removal at its line adds to it.
+			near := d.Kind != packets.Proposed || max(r.Above-d.Range.Start, d.Range.Start-r.Above) <= shownRemoved
+			if d.Removed == "" && d.Kind != packets.Proven && e.Path == d.Path && near {
+				raw = append(raw, strings.Split(r.Content, "\n")...)
 			}
 		}
 	}
@@ -168,7 +193,7 @@ func removedLines(d verify.Decision) []string {
 
 func sourceLine(d verify.Decision, p packets.Place) (string, bool) {
 	for _, e := range d.Evidence {
-		if e.Path == p.Path && e.Role != packets.Baseline && e.Range().Contains(p.Line) {
+		if e.Path == p.Path && e.Range().Contains(p.Line) {
 			return strings.Split(e.Content, "\n")[p.Line-e.StartLine], true
 		}
 	}

@@ -81,6 +81,8 @@ func writeMarkdownDecision(b *strings.Builder, d verify.Decision, logged bool) {
 		if f.text != "" {
 			b.WriteString(" " + Prose(f.text))
 		}
-		b.WriteString("\n")
+		if b.WriteString("\n"); f.block != nil {
+			b.WriteString("\n" + Fence(strings.Join(f.block, "\n")) + "\n")
+		}
 	}
 }

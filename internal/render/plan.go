@@ -1,6 +1,7 @@
 package render
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -73,6 +74,9 @@ func estimateLine(p *report.Plan) string {
 	}
 	if p.Judge.Name == report.NoJudge {
 		return "With Jev, a review would take " + line + ". Nothing was sent."
+	}
+	if by := p.Proposer; by != nil {
+		return "With " + Line(cmp.Or(by.Model, by.Name)) + ", a review would take " + line + ". Nothing was sent."
 	}
 	return "A review would take " + line + ". Nothing was sent."
 }

@@ -30,8 +30,14 @@ func Summary(r *report.Report) string {
 	default:
 		if len(r.Models) > 0 {
 			parts = append(parts, strings.Join(r.Models, ", "))
+			if r.Proposer != nil && r.Proposer.AlsoJudged {
+				parts[len(parts)-1] += ", as proposer and judge"
+			}
 		}
 		parts = append(parts, Count(r.Usage.Requests, "request"))
+		if tokens := r.Usage.InputTokens + r.Usage.OutputTokens; r.Proposer != nil && tokens > 0 {
+			parts = append(parts, thousands(tokens)+" tokens")
+		}
 	}
 	if r.Usage.Cost > 0 {
 		parts = append(parts, dollars(r.Usage.Cost))

@@ -142,6 +142,12 @@ func writeDecision(b *strings.Builder, d verify.Decision, logged bool, s Style) 
 
 	for _, f := range facts(d, logged) {
 		value := strings.TrimSpace(Line(f.place) + "  " + codeLine(f.code) + Line(f.text))
+		for i, line := range f.block {
+			if i > 0 {
+				value += "\n" + strings.Repeat(" ", 24)
+			}
+			value += Line(strings.ReplaceAll(line, "\t", "    "))
+		}
 		fmt.Fprintf(b, "  %s%s\n", s.Faint(fmt.Sprintf("%-22s", f.label)), value)
 	}
 	b.WriteString("\n")

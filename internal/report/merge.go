@@ -10,7 +10,6 @@ import (
 
 	"github.com/tracecheck/tracecheck/collect"
 	"github.com/tracecheck/tracecheck/internal/digest"
-	"github.com/tracecheck/tracecheck/packets"
 	"github.com/tracecheck/tracecheck/verify"
 )
 
@@ -46,10 +45,10 @@ func Merge(parts []Part) (*Report, error) {
 	slices.Sort(r.Models)
 	r.Models, r.Suppressed = distinct(r.Models), distinct(r.Suppressed)
 	r.Limitations, r.Notes = distinct(r.Limitations), distinct(r.Notes)
-	kinds := []packets.Kind{packets.Proven, packets.Lead, packets.Screen}
 	slices.SortStableFunc(r.Decisions, func(a, b verify.Decision) int {
-		return cmp.Or(slices.Index(kinds, a.Kind)-slices.Index(kinds, b.Kind), cmp.Compare(b.Rank, a.Rank))
+		return cmp.Or(a.Kind.Precedence()-b.Kind.Precedence(), cmp.Compare(b.Rank, a.Rank))
 	})
+	r.Decisions = verify.Distinct(r.Decisions) // two shards can blame one caller
 	r.Coverage = mergeCoverage(parts)
 	r.recordMissing(parts)
 	r.Settle()
@@ -70,8 +69,8 @@ func mergeable(parts []Part) error {
 			return fmt.Errorf("%s calls itself shard %d/%d, which cannot be; run that shard again", p.Name, shard.Index, shard.Count)
 		case p.CheckVersion != first.CheckVersion || p.PolicyVersion != first.PolicyVersion:
 			return fmt.Errorf("%s and %s come from different versions of Tracecheck; run every shard with one", first.Name, p.Name)
-		case p.Judge.Name != first.Judge.Name || p.Judge.Model != first.Judge.Model:
-			return fmt.Errorf("%s and %s had different judges; give every shard the same --judge, key and model", first.Name, p.Name)
+		case p.Judge.Name != first.Judge.Name || p.Judge.Model != first.Judge.Model || p.Proposer.model() != first.Proposer.model():
+			return fmt.Errorf("%s and %s had different judges or proposers; give every shard the same --judge, --proposer, key and model", first.Name, p.Name)
 		case p.Change != first.Change:
 			return fmt.Errorf("%s (%.8s..%.8s) and %s (%.8s..%.8s) review different changes; give every shard the same commits and options",
 				first.Name, first.Base, first.Head, p.Name, p.Base, p.Head)
@@ -87,6 +86,13 @@ func mergeable(parts []Part) error {
 	return nil
 }
 
+func (p *Proposer) model() string {
+	if p == nil {
+		return ""
+	}
+	return p.Name + ":" + p.Model
+}
+
 // absorb adds a shard's results, all but its coverage.
 func (r *Report) absorb(shard *Report) {
 	r.Decisions = append(r.Decisions, shard.Decisions...)
@@ -97,6 +103,13 @@ func (r *Report) absorb(shard *Report) {
 	r.Notes = append(r.Notes, shard.Notes...)
 	r.PacketQualities = append(r.PacketQualities, shard.PacketQualities...)
 	r.Quality = cmp.Or(r.Quality, shard.Quality) // set only when the whole review is one packet
+	if p := shard.Proposer; p != nil {
+		sum := *p
+		if r.Proposer != nil {
+			sum.Claims, sum.Dropped = sum.Claims+r.Proposer.Claims, sum.Dropped+r.Proposer.Dropped
+		}
+		r.Proposer = &sum
+	}
 	r.PacketCount += shard.PacketCount
 	r.Screens.Total += shard.Screens.Total
 	r.Screens.Judged += shard.Screens.Judged

@@ -15,6 +15,7 @@ type Plan struct {
 	// Snapshot changes when anything that the review rests on does.
 	Snapshot          string              `json:"snapshot"`
 	Judge             Judge               `json:"judge"`
+	Proposer          *Proposer           `json:"proposer,omitempty"`
 	Task              string              `json:"task,omitempty"`
 	RepositoryContext string              `json:"repositoryContext,omitempty"`
 	Estimate          Estimate            `json:"estimate"`
@@ -39,10 +40,11 @@ type Estimate struct {
 	MaxTokens   int     `json:"maxTokens"`
 	Dollars     float64 `json:"dollars"`
 	MaxDollars  float64 `json:"maxDollars"`
-	// Budget is the most requests allowed. OverBudget says that the first round
-	// alone needs more.
-	Budget     int  `json:"budget"`
-	OverBudget bool `json:"overBudget,omitempty"`
+	// Budget and TokenBudget are the most requests and input tokens allowed.
+	// OverBudget says that the first round alone needs more.
+	Budget      int  `json:"budget"`
+	TokenBudget int  `json:"tokenBudget"`
+	OverBudget  bool `json:"overBudget,omitempty"`
 	// Cached counts the candidates that the log already answers.
 	Cached int `json:"cached,omitempty"`
 }

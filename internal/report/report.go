@@ -5,6 +5,8 @@ package report
 import (
 	"crypto/rand"
 	"encoding/hex"
+	"slices"
+	"strings"
 	"time"
 
 	"github.com/tracecheck/tracecheck/assess"
@@ -31,16 +33,17 @@ type Report struct {
 	Trace    string `json:"trace,omitempty"`
 	Snapshot string `json:"snapshot"`
 	// Change identifies what was reviewed, whatever the checkout's path or shard.
-	Change        string   `json:"change,omitempty"`
-	Root          string   `json:"root"`
-	Base          string   `json:"base"`
-	BaseRef       string   `json:"baseRef,omitempty"`
-	Head          string   `json:"head"`
-	CheckVersion  string   `json:"checkVersion"`
-	PolicyVersion string   `json:"policyVersion"`
-	Judge         Judge    `json:"judge,omitzero"`
-	Models        []string `json:"models"`
-	PacketCount   int      `json:"packetCount"`
+	Change        string    `json:"change,omitempty"`
+	Root          string    `json:"root"`
+	Base          string    `json:"base"`
+	BaseRef       string    `json:"baseRef,omitempty"`
+	Head          string    `json:"head"`
+	CheckVersion  string    `json:"checkVersion"`
+	PolicyVersion string    `json:"policyVersion"`
+	Judge         Judge     `json:"judge,omitzero"`
+	Proposer      *Proposer `json:"proposer,omitempty"`
+	Models        []string  `json:"models"`
+	PacketCount   int       `json:"packetCount"`
 
 	Decisions  []verify.Decision  `json:"decisions"`
 	Coverage   []collect.Coverage `json:"coverage,omitzero"`
@@ -90,6 +93,19 @@ type Judge struct {
 	Method   string `json:"method,omitempty"`
 }
 
+// Proposer says who wrote the proposed claims.
+type Proposer struct {
+	Name     string `json:"name"`
+	Endpoint string `json:"endpoint,omitempty"`
+	Model    string `json:"model,omitempty"` // as requested
+	// AlsoJudged says that the judge is this same model, in separate requests.
+	AlsoJudged bool `json:"alsoJudged"`
+	// Claims counts those that went on to the judge, and Dropped those whose quote
+	// is not in the code.
+	Claims  int `json:"claims"`
+	Dropped int `json:"dropped"`
+}
+
 // JudgeOf describes a selection.
 func JudgeOf(s judge.Selection) Judge {
 	switch {
@@ -102,7 +118,7 @@ func JudgeOf(s judge.Selection) Judge {
 	return Judge{Name: NoJudge}
 }
 
-// Screens counts the changed functions and hunks, and those that a judge saw.
+// Screens counts the changed functions and hunks, and those that a model read.
 type Screens struct {
 	Total  int `json:"total"`
 	Judged int `json:"judged"`
@@ -151,4 +167,16 @@ func (r *Report) Priorities() (n int) {
 		n += len(q.Evaluation.Priorities)
 	}
 	return n
+}
+
+// NameModels sorts Models and names each once. The proposer's model is one model,
+// whether or not it also had a claim to judge.
+func (r *Report) NameModels() {
+	for i, model := range r.Models {
+		if r.Proposer != nil {
+			r.Models[i] = strings.TrimSuffix(model, " (stated)")
+		}
+	}
+	slices.Sort(r.Models)
+	r.Models = slices.Compact(r.Models)
 }

@@ -36,7 +36,7 @@ type AssessRequest struct {
 
 // Assess judges supplied material on every dimension of quality.
 func (s *Service) Assess(ctx context.Context, req AssessRequest) (*assess.Evaluation, error) {
-	selection, err := judge.Select(req.Judge, s.Getenv, judge.Defaults{})
+	selection, err := s.Models(req.Judging, judge.Defaults{})
 	if err != nil {
 		return nil, err
 	}

@@ -50,24 +50,21 @@ func (p *Prepared) describeCoverage(plan *report.Plan) (lacking []string) {
 }
 
 // settleCoverage corrects the rows that collection alone cannot get right.
-// readsDiffs says that a model will read the diff of every file under review.
-func (p *Prepared) settleCoverage(readsDiffs bool) {
+func (p *Prepared) settleCoverage() {
 	p.distrustBinaries()
-	if !readsDiffs {
-		p.setAsideUnseen()
-	}
+	p.setAsideUnseen()
 }
 
 // setAsideUnseen skips the files that were deleted or only renamed, and so leave
 // no line to judge. Code counts as reviewed, by the search for what still uses
-// it. A test does not, since nothing uses a test.
+// it. A test does not, since nothing uses a test. A proposer reads what was deleted.
 func (p *Prepared) setAsideUnseen() {
 	change, reasons := p.change, map[string]collect.Reason{}
 	change.Files = slices.DeleteFunc(change.Files, func(f collect.File) bool {
 		switch {
 		case syntax.LanguageOf(f.BasePath()) != "" && !checks.IsTestPath(f.BasePath()):
 			return false
-		case f.Kind == collect.Deleted:
+		case f.Kind == collect.Deleted && p.models.proposer == nil:
 			reasons[f.Path] = collect.ReasonDeleted
 		case f.Kind == collect.Renamed && len(f.Hunks) == 0:
 			reasons[f.Path] = collect.ReasonRenamed

@@ -44,25 +44,25 @@ func (w *workspace) evidenceAt(ctx context.Context, text string) (*report.Eviden
 	if err != nil {
 		return nil, err
 	}
-	f, err := w.file(at.path)
+	f, err := w.File(at.path)
 	if err == nil {
-		err = f.pastEnd(at.lines.End)
+		err = f.PastEnd(at.lines.End)
 	}
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", text, err)
 	}
-	quote := strings.Join(f.clean[at.lines.Start-1:at.lines.End], "\n")
+	quote := strings.Join(f.Clean[at.lines.Start-1:at.lines.End], "\n")
 	if n := utf8.RuneCountInString(quote); n > maxQuoteChars {
 		return nil, fmt.Errorf("%s: these lines have %d characters, over the limit of %d; name fewer", text, n, maxQuoteChars)
 	}
 	if !w.listed(at.path) {
 		return nil, fmt.Errorf("%s: Git ignores this file, or it belongs to another repository; quote it as an evidence item, or use --repo", text)
 	}
-	found, err := w.index.Evidence(ctx, at.path, at.lines)
+	found, err := w.Index.Evidence(ctx, at.path, at.lines)
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", text, err)
 	}
-	evidence := w.quote(found.Evidence)
+	evidence := w.Quote(found.Evidence)
 	if len(evidence) == 0 || evidence[0].ID != found.Evidence[0].ID {
 		return nil, fmt.Errorf("%s: the file changed while it was read; try again", text)
 	}
@@ -77,7 +77,7 @@ func (w *workspace) evidenceAt(ctx context.Context, text string) (*report.Eviden
 		} else {
 			at.lines.Start = max(at.lines.Start-1, shown.Start)
 		}
-		quote = strings.Join(f.clean[at.lines.Start-1:at.lines.End], "\n")
+		quote = strings.Join(f.Clean[at.lines.Start-1:at.lines.End], "\n")
 	}
 	return &report.Evidence{
 		Target:   report.Target{EvidenceID: evidence[0].ID, Start: at.lines.Start, End: at.lines.End, Quote: quote},

@@ -15,8 +15,10 @@ import (
 	"golang.org/x/text/transform"
 
 	"github.com/tracecheck/tracecheck/collect"
+	"github.com/tracecheck/tracecheck/internal/evidence"
 	"github.com/tracecheck/tracecheck/internal/syntax"
 	"github.com/tracecheck/tracecheck/internal/xref"
+	"github.com/tracecheck/tracecheck/packets"
 )
 
 const maxEvidenceFileBytes = 2 << 20
@@ -30,7 +32,7 @@ type workspace struct {
 	repo *collect.Repository
 	dir  string // absolute, with symlinks resolved
 	tree collect.Tree
-	*gatherer
+	*evidence.Finder
 }
 
 func openWorkspace(ctx context.Context, dir string) (*workspace, error) {
@@ -48,7 +50,8 @@ func openWorkspace(ctx context.Context, dir string) (*workspace, error) {
 	if err != nil {
 		return nil, err
 	}
-	w.gatherer = newGatherer(xref.New(w.tree, syntax.NewCache(), xref.Options{SendUntracked: true}), w.read)
+	parses := syntax.NewCache()
+	w.Finder = &evidence.Finder{Files: evidence.NewFiles(w.read), Index: xref.New(w.tree, parses, xref.Options{SendUntracked: true}), Parses: parses}
 	return w, nil
 }
 
@@ -80,7 +83,7 @@ func (w *workspace) resolveAsTyped(typed, bound string) (string, error) {
 	if slices.ContainsFunc(strings.Split(path, "/"), func(name string) bool { return strings.EqualFold(name, ".git") }) {
 		return "", errors.New("the path leads into Git's own files")
 	}
-	_, err = w.file(path)
+	_, err = w.File(path)
 	return path, err
 }
 
@@ -163,7 +166,7 @@ func fileTrouble(err error) error {
 
 // unchanged reads a file again, and fails if it differs from what was quoted.
 func (w *workspace) unchanged(path string) error {
-	was, err := w.file(path)
+	was, err := w.File(path)
 	if err != nil {
 		return err
 	}
@@ -171,16 +174,35 @@ func (w *workspace) unchanged(path string) error {
 	switch {
 	case errors.Is(err, fs.ErrNotExist):
 		return errors.New("the file was deleted during the verification")
-	case err != nil || strings.TrimSuffix(text, "\n") != strings.Join(was.raw, "\n"):
+	case err != nil || strings.TrimSuffix(text, "\n") != strings.Join(was.Raw, "\n"):
 		return errors.New("the file changed during the verification; verify again")
 	}
 	return nil
 }
 
-// pastEnd reports a line that the file does not have.
-func (f *sourceFile) pastEnd(line int) error {
-	if line > len(f.raw) {
-		return fmt.Errorf("line %d is past the end of the file, whose last line is %d", line, len(f.raw))
+// redactions has a note for each file that was quoted with a secret removed.
+func (w *workspace) redactions() (notes []string) {
+	for _, path := range w.Redacted() {
+		notes = append(notes, redactionNote(path))
 	}
-	return nil
+	return notes
+}
+
+func redactionNote(where string) string {
+	return fmt.Sprintf("What looks like a secret was redacted in %s.", where)
+}
+
+// marked adds to an excerpt what has been done to its lines since base.
+func (w *workspace) marked(ctx context.Context, e packets.Evidence, base string) (packets.Evidence, error) {
+	change, err := w.repo.Collect(ctx, collect.Options{Base: base, Paths: []string{filepath.Join(w.repo.Root, e.Path)}})
+	if err != nil {
+		return e, err
+	}
+	defer change.Close()
+	for _, f := range change.Files {
+		if f.Path == e.Path {
+			e = evidence.Mark(e, f, evidence.NewFile(f.BasePath(), f.Before))
+		}
+	}
+	return e, nil
 }

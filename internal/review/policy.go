@@ -1,7 +1,6 @@
 package review
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -14,17 +13,34 @@ import (
 // Under PolicyFrom the log is as untrusted as the change: in CI it comes from a
 // cache that the pull request's own jobs can write.
 
-// answers is the cache of the judge's answers that this review may believe.
-func (p *Prepared) answers(book *logbook.Book) judge.Cache {
-	if p.request.PolicyFrom == "" || p.selection.Judge == nil {
-		return book.Cache(p.selection.Info)
+// answers is the store of a model's answers that this review may believe. It is
+// empty if there is no log.
+func (p *Prepared) answers(book *logbook.Book, of judge.Info) logbook.Answers {
+	if book == nil {
+		return nil
 	}
-	key := func(name string) string { return strings.TrimSpace(p.service.Getenv(name)) }
-	secret := cmp.Or(key("JEV_API_KEY"), key("TYPESAFE_API_KEY"), key("OPENROUTER_API_KEY"))
-	if p.selection.Info.Name == "chat" {
-		secret = key("TRACECHECK_CHAT_API_KEY")
+	if p.request.PolicyFrom == "" || p.models.Judge == nil {
+		return book.Cache(of)
 	}
-	return book.SealedCache(p.selection.Info, secret)
+	// The seal is made of the keys at hand, which a change's own jobs do not have.
+	var keys []string
+	for _, name := range []string{
+		"JEV_API_KEY", "TYPESAFE_API_KEY", "OPENROUTER_API_KEY", "TRACECHECK_CHAT_API_KEY",
+		"TRACECHECK_PROPOSER_API_KEY", "OPENAI_API_KEY", "ANTHROPIC_API_KEY", "GEMINI_API_KEY",
+	} {
+		keys = append(keys, strings.TrimSpace(p.service.Getenv(name)))
+	}
+	return book.SealedCache(of, strings.Join(keys, ""))
+}
+
+// dismissedAt lists the fingerprints that this review may believe dismissed on
+// code with that digest.
+func (p *Prepared) dismissedAt(book *logbook.Book, digest string) []string {
+	fingerprints := p.dismissals.At(digest)
+	if p.request.PolicyFrom == "" {
+		fingerprints = append(fingerprints, book.DismissedAt(digest)...)
+	}
+	return fingerprints
 }
 
 // annotate applies the outcomes that this review may believe, and returns a note

@@ -4,13 +4,16 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/tracecheck/tracecheck/collect"
 	"github.com/tracecheck/tracecheck/internal/checks"
 	"github.com/tracecheck/tracecheck/internal/checks/all"
 	"github.com/tracecheck/tracecheck/internal/config"
+	"github.com/tracecheck/tracecheck/internal/evidence"
 	"github.com/tracecheck/tracecheck/internal/logbook"
+	"github.com/tracecheck/tracecheck/internal/propose"
 	"github.com/tracecheck/tracecheck/internal/report"
 	"github.com/tracecheck/tracecheck/internal/syntax"
 	"github.com/tracecheck/tracecheck/internal/xref"
@@ -18,6 +21,9 @@ import (
 	"github.com/tracecheck/tracecheck/packets"
 	"github.com/tracecheck/tracecheck/verify"
 )
+
+// How many definitions of the names on its changed lines a function comes with.
+const definitionsForJudge, definitionsForProposer = 2, 8
 
 // Prepared is a change that has been collected, checked and packed. Nothing
 // has been sent. The caller must close it.
@@ -29,11 +35,12 @@ type Prepared struct {
 	request    Request
 	began      time.Time
 	repo       *collect.Repository
-	selection  judge.Selection
+	models     Models
 	dismissals logbook.Dismissals
 	change     *collect.Change
-	index      *xref.Index
+	finder     *evidence.Finder
 	claims     []verify.Claim
+	proposal   *propose.Input // made on first use
 	// identity names the change apart from the checkout's path and the shard.
 	identity string
 	// packetCount counts the packets of every shard.
@@ -73,7 +80,7 @@ func (s *Service) Prepare(ctx context.Context, req Request) (*Prepared, error) {
 		return nil, err
 	}
 	defaults := judge.Defaults{Model: file.Model, Timeout: millis(file.RequestTimeoutMs), Concurrency: file.RequestConcurrency}
-	if p.selection, err = judge.Select(req.Judge, s.Getenv, defaults); err != nil {
+	if p.models, err = s.Models(req.Judging, defaults); err != nil {
 		return nil, err
 	}
 
@@ -95,31 +102,36 @@ func (s *Service) Prepare(ctx context.Context, req Request) (*Prepared, error) {
 // analyse raises the candidates, finds their evidence and writes the plan.
 func (p *Prepared) analyse(ctx context.Context, file config.File, rules []checks.Rule, notes []string) error {
 	req, parses := p.request, syntax.NewCache()
-	p.settleCoverage(false)
-	p.index = xref.New(p.change.After, parses, req.indexOptions())
+	p.settleCoverage()
+	index := xref.New(p.change.After, parses, req.indexOptions())
+	p.finder = &evidence.Finder{Files: evidence.OfChange(p.change), Index: index, Parses: parses}
 	req.tell(Progress{Message: "running the checks"})
 	raised, err := all.Run(ctx, checks.Input{
-		Change: p.change, Cache: parses, After: p.index, Rules: rules,
+		Change: p.change, Cache: parses, After: index, Rules: rules,
 		Only: req.Checks, Skip: req.SkipChecks, DistrustNewSuppressions: req.PolicyFrom != "",
 	})
 	if err != nil {
 		return err
 	}
 	req.tell(Progress{Message: "finding callers and tests"})
+	supported, definitions := raised.Candidates, definitionsForJudge
+	if p.models.proposer != nil {
+		definitions = definitionsForProposer
+	} else if p.models.Static {
+		// Nobody reads a screen's evidence when the user asked for proofs alone.
+		supported = slices.DeleteFunc(slices.Clone(supported), func(c packets.Candidate) bool { return c.Kind == packets.Screen })
+	}
 	set := packets.Build(p.change, raised.Candidates, packets.Options{
-		Sites:       func() []packets.Site { return p.sites(ctx, parses, raised.Candidates) },
-		TokenBudget: p.selection.Info.TokenBudget,
+		Sites: p.finder.Sites(ctx, p.change, supported, definitions), TokenBudget: p.models.tokenBudget(),
 	})
-	if p.selection.Static {
+	if p.models.Static {
 		// Proofs read whole files, however little of one would fit in a request.
 		set.Coverage = p.change.Coverage
 	}
 	p.identity, p.packetCount = p.identify(set), len(set.Packets)
 	keepShard(set, req.Shard)
 	for _, d := range set.Dossiers {
-		p.claims = append(p.claims, verify.Claim{
-			Candidate: d.Candidate, Evidence: p.withRelated(d, parses), Packet: d.Packet, Unseen: d.Unseen,
-		})
+		p.claims = append(p.claims, p.finder.Claim(d))
 	}
 	p.writePlan(ctx, set, raised, file, notes)
 	return nil

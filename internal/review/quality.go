@@ -54,9 +54,9 @@ const reviewScopePrefix = "review:"
 
 // assessQuality spends what is left of the budget on the 19 dimensions, and
 // returns the first failure.
-func (p *Prepared) assessQuality(ctx context.Context, r *report.Report, cache judge.Cache, budget int) (failure error) {
-	if p.selection.Judge != nil {
-		failure = p.assessPackets(ctx, r, cache, budget)
+func (p *Prepared) assessQuality(ctx context.Context, j judge.Judge, r *report.Report, cache judge.Cache, budget *judge.Budget) (failure error) {
+	if j != nil {
+		failure = p.assessPackets(ctx, j, r, cache, budget)
 	}
 	if p.packetCount == 1 && len(r.PacketQualities) == 1 {
 		r.Quality, r.PacketQualities = &r.PacketQualities[0].Evaluation, nil
@@ -67,7 +67,7 @@ func (p *Prepared) assessQuality(ctx context.Context, r *report.Report, cache ju
 	return failure
 }
 
-func (p *Prepared) assessPackets(ctx context.Context, r *report.Report, cache judge.Cache, budget int) (failure error) {
+func (p *Prepared) assessPackets(ctx context.Context, by judge.Judge, r *report.Report, cache judge.Cache, budget *judge.Budget) (failure error) {
 	type job struct {
 		packet     packets.Packet
 		evaluation assess.Evaluation
@@ -76,21 +76,21 @@ func (p *Prepared) assessPackets(ctx context.Context, r *report.Report, cache ju
 	var jobs []*job
 	var unfunded []string
 	var group tasks.Group
-	group.SetLimit(max(1, p.selection.Info.Concurrency))
+	group.SetLimit(max(1, by.Info().Concurrency))
 	for _, packet := range p.assessable() {
 		in, opts := p.qualityInput(packet), assess.Options{Cache: cache}
-		requests, _, _ := assess.Estimate(p.selection.Info, in, opts)
-		if requests > budget {
+		requests, tokens, _ := assess.Estimate(by.Info(), in, opts)
+		if !budget.Allows(requests, tokens) {
 			unfunded = append(unfunded, packet.ChangedPaths...)
 			continue
 		}
-		if budget -= requests; requests > 0 {
+		if budget.Spend(requests, tokens); requests > 0 {
 			p.request.tell(Progress{Message: "assessing the quality of " + some(packet.ChangedPaths)})
 		}
 		j := &job{packet: packet}
 		jobs = append(jobs, j)
 		group.Go(func() error {
-			j.evaluation, j.err = assess.Run(ctx, p.selection.Judge, in, opts)
+			j.evaluation, j.err = assess.Run(ctx, by, in, opts)
 			if requests > 0 && j.err == nil {
 				p.request.tell(Progress{Message: "assessed the quality of " + some(packet.ChangedPaths)})
 			}
@@ -110,8 +110,6 @@ func (p *Prepared) assessPackets(ctx context.Context, r *report.Report, cache ju
 		r.PacketQualities = append(r.PacketQualities,
 			report.PacketQuality{PacketID: j.packet.ID, ChangedPaths: j.packet.ChangedPaths, Evaluation: j.evaluation})
 	}
-	slices.Sort(r.Models)
-	r.Models = slices.Compact(r.Models)
 	if len(unfunded) > 0 {
 		r.Notes = append(r.Notes, "The request budget left no room to assess the quality of "+some(unfunded)+".")
 	}

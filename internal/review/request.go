@@ -51,9 +51,11 @@ type Collection struct {
 type Request struct {
 	Scope
 	Judging
+	// MaxRequests and MaxTokens bound the proposer, the judge and quality together.
 	MaxRequests     int
+	MaxTokens       int
 	ReviewTimeoutMs int
-	// Partial judges what fits in MaxRequests instead of refusing.
+	// Partial judges what fits in the budget instead of sending nothing.
 	Partial   bool
 	NoQuality bool
 	// Previous is an earlier evaluation to compare quality with.
@@ -67,6 +69,8 @@ type Request struct {
 type Progress struct {
 	Message     string
 	Done, Total int
+	// Lasting says that the message should stay in view.
+	Lasting bool
 }
 
 func (r Request) tell(p Progress) {

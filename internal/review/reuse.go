@@ -2,7 +2,6 @@ package review
 
 import (
 	"slices"
-	"strings"
 
 	"github.com/tracecheck/tracecheck/internal/report"
 	"github.com/tracecheck/tracecheck/packets"
@@ -17,21 +16,14 @@ func (p *Prepared) Upholds(r *report.Report) bool {
 	defer book.Close()
 	now := slices.Clone(r.Decisions)
 	p.annotate(book, now)
-	files := newGatherer(p.index, p.change.After.Read)
 	return slices.EqualFunc(r.Decisions, now, func(was, is verify.Decision) bool {
-		for _, round := range was.Rounds[min(1, len(was.Rounds)):] {
-			if slices.ContainsFunc(round.Evidence, files.differs) {
+		for i, round := range was.Rounds {
+			moved := func(e packets.Evidence) bool { return (i > 0 || e.Tier == packets.Named) && p.finder.Differs(e) }
+			if slices.ContainsFunc(round.Evidence, moved) {
 				return false
 			}
 		}
 		a, b := was.CalibratedProbability, is.CalibratedProbability
 		return was.Dismissed == is.Dismissed && (a == b || a != nil && b != nil && *a == *b)
 	})
-}
-
-// differs reports whether an excerpt is no longer what its file says.
-func (g *gatherer) differs(e packets.Evidence) bool {
-	f, err := g.file(e.Path)
-	lines := e.Range()
-	return err != nil || f.pastEnd(lines.End) != nil || strings.Join(f.clean[lines.Start-1:lines.End], "\n") != e.Content
 }

@@ -34,32 +34,23 @@ func (p *Prepared) Review(ctx context.Context) (*report.Report, error) {
 	book := p.service.openBook(p.repo, req.Judging)
 	defer book.Close()
 
-	limit := cmp.Or(millis(req.ReviewTimeoutMs), max(defaultReviewTimeout, p.selection.Deadline))
+	limit := cmp.Or(millis(req.ReviewTimeoutMs), max(defaultReviewTimeout, p.models.Deadline))
 	late := fmt.Errorf("the review took longer than its limit of %s; raise --review-timeout-ms", limit)
 	asking, cancel := context.WithTimeoutCause(ctx, limit, late)
 	defer cancel()
-	cache := p.answers(book)
-	opts := p.verifyOptions(cache)
-	opts.Progress = func(done, total int) {
-		req.tell(Progress{Message: fmt.Sprintf("request %d of %d", done, total), Done: done, Total: total})
-	}
-	if p.selection.Judge != nil && len(p.claims) > 0 {
-		req.tell(Progress{Message: "waiting for the judge"})
-	}
-	result, err := verify.Run(asking, p.selection.Judge, p.claims, opts)
-	if over, ok := errors.AsType[*verify.BudgetError](err); ok {
-		return nil, errors.New(overBudget(over.Needed, over.Allowed))
-	}
+	models, budget := p.models.watched(req.tell), req.budget()
+	result, err := p.decide(asking, models, book, budget)
 	if err != nil && !errors.Is(err, late) {
 		return nil, err
 	}
 
 	r := p.newReport(result)
-	failure := recordGaps(r, result.Unreviewed)
+	failure := recordGaps(r, result.Unreviewed, cmp.Or(result.refused, "the budget ran out; raise --max-requests or --max-tokens"))
 	// A judge that answered no claim is not asked about quality either.
-	if failure == nil || len(r.Models) > 0 {
-		failure = cmp.Or(failure, p.assessQuality(asking, r, cache, req.MaxRequests-result.Spent))
+	if result.refused == "" && (failure == nil || len(r.Models) > 0) {
+		failure = cmp.Or(failure, p.assessQuality(asking, models.Judge, r, p.answers(book, models.Info), budget))
 	}
+	r.NameModels()
 	if err := p.checkFreshness(ctx, r); err != nil {
 		return nil, err
 	}
@@ -76,7 +67,7 @@ func (p *Prepared) Review(ctx context.Context) (*report.Report, error) {
 	return r, nil
 }
 
-func (p *Prepared) newReport(result verify.Result) *report.Report {
+func (p *Prepared) newReport(result decided) *report.Report {
 	plan, r := p.Plan, report.New()
 	r.Snapshot, r.Change, r.Shard = plan.Snapshot, p.identity, p.request.Shard
 	r.Root, r.Base, r.BaseRef, r.Head = plan.Root, plan.Base, plan.BaseRef, plan.Head
@@ -84,11 +75,13 @@ func (p *Prepared) newReport(result verify.Result) *report.Report {
 	r.PacketCount, r.Decisions, r.Suppressed = len(plan.Packets), listed(result.Decisions), plan.Suppressed
 	r.Coverage, r.UntrackedSource = slices.Clone(plan.Coverage), p.untrackedSource
 	r.Limitations, r.Notes = slices.Clone(plan.Limitations), slices.Clone(plan.Notes)
-	if p.selection.Judge == nil {
+	if p.models.Judge == nil {
 		// Those callers are a judge's evidence. The proofs note their own limits.
 		r.Notes = slices.DeleteFunc(r.Notes, func(note string) bool { return strings.Contains(note, xref.SupportHint) })
 	}
-	r.Screens.Judged = result.Screened
+	if r.Proposer, r.Screens.Judged = result.proposer, result.Screened; r.Proposer != nil && r.Proposer.Dropped > 0 {
+		r.Notes = append(r.Notes, fmt.Sprintf("Proposed claims dropped because their quote is not in the code: %d.", r.Proposer.Dropped))
+	}
 	unjudged := false
 	for _, c := range plan.Candidates {
 		if unjudged = unjudged || c.Kind != packets.Proven; c.Kind == packets.Screen {
@@ -97,21 +90,21 @@ func (p *Prepared) newReport(result verify.Result) *report.Report {
 	}
 	if r.Judge.Name == report.NoJudge && unjudged {
 		r.Limitations = append(r.Limitations,
-			"The changed code was not judged: "+p.selection.Reason+". To accept proofs alone, pass --judge static.")
+			"The changed code was not judged: no judge is set up. "+p.service.howToGetOne()+". To accept proofs alone, pass --judge static.")
 	}
 	return r
 }
 
 // recordGaps marks the files whose candidates were not fully judged, and
 // returns the first failure among the causes.
-func recordGaps(r *report.Report, gaps []verify.Gap) (failure error) {
+func recordGaps(r *report.Report, gaps []verify.Gap, unfunded string) (failure error) {
 	type cause struct{ packet, why string }
 	var order []cause
 	places, reasons := map[cause][]string{}, map[string]collect.Reason{}
 	for _, gap := range gaps {
 		c := gap.Candidate
 		r.Unreviewed = append(r.Unreviewed, report.Unreviewed{ID: c.ID, Check: c.Check, Path: c.Path, Range: c.Range, Reason: gap.Reason})
-		key := cause{gap.Packet, "the request budget ran out; raise --max-requests"}
+		key := cause{gap.Packet, unfunded}
 		if gap.Err != nil {
 			key.why, failure = gap.Err.Error(), cmp.Or(failure, gap.Err)
 		}
@@ -136,7 +129,7 @@ func recordGaps(r *report.Report, gaps []verify.Gap) (failure error) {
 // checkFreshness marks the report stale if a file that any round or proof relied
 // on has changed since it was read.
 func (p *Prepared) checkFreshness(ctx context.Context, r *report.Report) error {
-	relied := p.index.Relied()
+	relied := p.finder.Index.Relied()
 	for _, source := range p.Plan.Sources {
 		relied = append(relied, source.Path)
 	}

@@ -14,7 +14,9 @@ type Service struct {
 // Judging says who answers a request's questions and what is remembered.
 type Judging struct {
 	// Judge is auto, jev, chat or static. Empty leaves it to the environment.
-	Judge   string
-	NoCache bool
-	NoLog   bool
+	Judge string
+	// Proposer is NAME[:MODEL], or none. Empty leaves it to the environment.
+	Proposer string
+	NoCache  bool
+	NoLog    bool
 }

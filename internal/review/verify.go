@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"math"
 	"slices"
 
 	"github.com/tracecheck/tracecheck/collect"
@@ -23,6 +24,8 @@ type VerifyRequest struct {
 	// Dir stands in when no repo is named: for the log, and for the files of a
 	// claim that needs them. Empty is the current folder.
 	Dir string
+	// Base is what the diff beside a claim at a location is taken against. Empty is HEAD.
+	Base string
 	// MaxRequests is shared evenly among the claims. Zero allows each all its rounds.
 	MaxRequests int
 }
@@ -47,7 +50,7 @@ func (s *Service) Verify(ctx context.Context, req VerifyRequest) (report.Verific
 	}
 	all := make([]*report.Verification, len(v.claims))
 	for i, c := range v.claims {
-		all[i] = c.verification(ctx, v.selection, results[i])
+		all[i] = c.verification(ctx, v.selection.Selection, results[i])
 		if err := c.checkUnchanged(all[i].Decision()); err != nil {
 			return report.Verifications{}, v.about(i, err)
 		}
@@ -79,13 +82,10 @@ func (s *Service) VerifyDryRun(ctx context.Context, req VerifyRequest) (*report.
 	defer book.Close()
 
 	info := v.selection.Info
-	dry := &report.DryRun{SchemaVersion: report.SchemaVersion, Judge: report.JudgeOf(v.selection), Notes: []string{"Nothing was sent."}}
+	dry := &report.DryRun{SchemaVersion: report.SchemaVersion, Judge: report.JudgeOf(v.selection.Selection), Notes: []string{"Nothing was sent."}}
 	for i, c := range v.claims {
 		claims := []verify.Claim{c.Claim}
-		requests, err := verify.Requests(info, claims, v.options(i, nil))
-		if err != nil {
-			return nil, err
-		}
+		requests := verify.Requests(info, claims, v.options(i, nil))
 		dry.Requests = append(dry.Requests, report.Body{Model: info.Model, Request: requests[0]})
 		dry.Notes = append(dry.Notes, c.notesOn(verify.Decision{Evidence: c.Evidence})...)
 		if verify.Estimate(info, claims, v.options(i, book.Cache(info))).Cached > 0 {
@@ -101,7 +101,7 @@ func (s *Service) VerifyDryRun(ctx context.Context, req VerifyRequest) (*report.
 // verifying is a request whose claims have all passed their checks.
 type verifying struct {
 	VerifyRequest
-	selection judge.Selection
+	selection Models
 	w         *workspace // nil if no claim needed files
 	claims    []*checkedClaim
 }
@@ -112,10 +112,10 @@ func (s *Service) prepareVerify(ctx context.Context, req VerifyRequest) (*verify
 		return nil, err
 	}
 	if req.MaxRequests > 0 && req.MaxRequests < len(inputs) {
-		return nil, fmt.Errorf("%w; raise --max-requests", &verify.BudgetError{Needed: len(inputs), Allowed: req.MaxRequests})
+		return nil, fmt.Errorf("the claims need %d requests, and the budget is %d; raise --max-requests", len(inputs), req.MaxRequests)
 	}
 	v := &verifying{VerifyRequest: req}
-	if v.selection, err = judge.Select(req.Judge, s.Getenv, judge.Defaults{}); err != nil {
+	if v.selection, err = s.Models(req.Judging, judge.Defaults{}); err != nil {
 		return nil, err
 	}
 	if repo != "" || slices.ContainsFunc(inputs, ClaimInput.needsFiles) {
@@ -128,7 +128,7 @@ func (s *Service) prepareVerify(ctx context.Context, req VerifyRequest) (*verify
 		if repo == "" && !in.needsFiles() {
 			w = nil
 		}
-		c, err := checkClaim(ctx, w, in)
+		c, err := checkClaim(ctx, w, in, req.Base)
 		if err != nil {
 			return nil, v.about(i, err)
 		}
@@ -162,9 +162,9 @@ func (v *verifying) about(i int, err error) error {
 
 func (v *verifying) options(i int, cache judge.Cache) verify.Options {
 	c, n := v.claims[i], len(v.claims)
-	opts := verify.Options{Task: c.contract, Trim: c.input.At != "", Cache: cache, MaxRequests: v.MaxRequests / n}
-	if i < v.MaxRequests%n {
-		opts.MaxRequests++
+	opts := verify.Options{Task: c.contract, Trim: c.input.At != "", Cache: cache}
+	if v.MaxRequests > 0 {
+		opts.Budget = &judge.Budget{Requests: (v.MaxRequests + n - 1 - i) / n, Tokens: math.MaxInt}
 	}
 	if c.input.gathers() {
 		opts.Gatherer = c
@@ -190,7 +190,7 @@ func (v *verifying) ask(ctx context.Context, cache judge.Cache) ([]verify.Result
 	if ctx.Err() != nil {
 		return nil, context.Cause(ctx)
 	}
-	if !slices.ContainsFunc(results, func(r verify.Result) bool { return len(r.Decisions) > 0 }) {
+	if !slices.ContainsFunc(results, func(r verify.Result) bool { return len(r.Models) > 0 || len(r.Unreviewed) == 0 }) {
 		return nil, results[0].Unreviewed[0].Err
 	}
 	return results, nil

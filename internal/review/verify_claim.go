@@ -10,6 +10,7 @@ import (
 
 	"github.com/tracecheck/tracecheck/collect"
 	"github.com/tracecheck/tracecheck/internal/digest"
+	"github.com/tracecheck/tracecheck/internal/evidence"
 	"github.com/tracecheck/tracecheck/internal/report"
 	"github.com/tracecheck/tracecheck/internal/secrets"
 	"github.com/tracecheck/tracecheck/packets"
@@ -29,7 +30,7 @@ type checkedClaim struct {
 }
 
 // checkClaim turns valid input into a claim, reading from w unless it is nil.
-func checkClaim(ctx context.Context, w *workspace, in ClaimInput) (*checkedClaim, error) {
+func checkClaim(ctx context.Context, w *workspace, in ClaimInput, base string) (*checkedClaim, error) {
 	c := &checkedClaim{input: in, w: w}
 	if w != nil {
 		if c.base = w.dir; in.At != "" {
@@ -47,12 +48,12 @@ func checkClaim(ctx context.Context, w *workspace, in ClaimInput) (*checkedClaim
 			return nil, evidenceError(e.ID, e.Path, err)
 		}
 		items[i] = item
-		if !slices.Equal(item.raw, item.clean) {
+		if !slices.Equal(item.Raw, item.Clean) {
 			c.notes = append(c.notes, redactionNote(c.shown(item.Path)))
 		}
 		c.Evidence = append(c.Evidence, packets.Evidence{
 			ID: c.redact("an evidence id", e.ID), Path: c.shown(item.Path), StartLine: e.StartLine,
-			Content: strings.Join(item.clean, "\n"), Role: e.Role,
+			Content: strings.Join(item.Clean, "\n"), Role: e.Role,
 		})
 		if e.Link == packets.ByName {
 			c.Evidence[i].Link = e.Link
@@ -69,10 +70,18 @@ func checkClaim(ctx context.Context, w *workspace, in ClaimInput) (*checkedClaim
 		if err != nil {
 			return nil, err
 		}
+		at := collect.Range{Start: found.Target.Start, End: found.Target.End}
+		if found.Evidence[0], err = w.marked(ctx, found.Evidence[0], base); err != nil {
+			return nil, err
+		}
+		for i, e := range w.Named(ctx, found.Evidence[0].Path, at, evidence.NamesIn(in.Hypothesis), found.Evidence) {
+			e.ID = fmt.Sprintf("n%d", i+1)
+			found.Evidence = append(found.Evidence, e)
+		}
 		if err := c.surround(found); err != nil {
 			return nil, fmt.Errorf("%s: %w", in.At, err)
 		}
-		home, lines = c.Evidence[0], collect.Range{Start: found.Target.Start, End: found.Target.End}
+		home, lines = c.Evidence[0], at
 	} else {
 		i := slices.IndexFunc(items, func(item quotedItem) bool { return item.ID == in.Target.EvidenceID })
 		if i < 0 {
@@ -99,8 +108,8 @@ func evidenceBytes(evidence []packets.Evidence) (n int) {
 }
 
 func (item quotedItem) checkTarget(t report.Target) (err error) {
-	last, want := item.StartLine+len(item.raw)-1, t.End-t.Start+1
-	quote := typedLines(t.Quote, want)
+	last, want := item.StartLine+len(item.Raw)-1, t.End-t.Start+1
+	quote := evidence.TypedLines(t.Quote, want)
 	switch {
 	case t.End < t.Start:
 		return errors.New("end is before start")
@@ -109,12 +118,12 @@ func (item quotedItem) checkTarget(t report.Target) (err error) {
 	case len(quote) != want:
 		err = fmt.Errorf("the quote runs from line %d to %d, but end is %d", t.Start, t.Start+len(quote)-1, t.End)
 	default:
-		if err = item.compare(quote, t.Start, item.StartLine, "the excerpt"); err != nil {
+		if err = item.Compare(quote, t.Start, item.StartLine, "the excerpt"); err != nil {
 			err = fmt.Errorf("the quote must be whole lines of the excerpt, but %w", err)
 		}
 	}
-	if err != nil && (fenced(item.raw) || fenced(quote)) {
-		return fmt.Errorf("%w%s", err, fenceHint)
+	if err != nil && (evidence.Fenced(item.Raw) || evidence.Fenced(quote)) {
+		return fmt.Errorf("%w%s", err, evidence.FenceHint)
 	}
 	return err
 }
@@ -135,15 +144,15 @@ func (c *checkedClaim) surround(found *report.Evidence) error {
 			return fmt.Errorf("its code brings the evidence to %d bytes, over the limit of %d; quote less", size, maxEvidenceBytes)
 		case i == 0:
 			c.Evidence = slices.Insert(c.Evidence, 0, e)
-		case size > maxEvidenceBytes || len(c.Evidence) == maxEvidenceItems:
+		case size > maxEvidenceBytes || len(c.Evidence) >= maxEvidenceItems && e.Tier != packets.Named:
 			c.omitted = append(c.omitted, fmt.Sprintf("The %s at %s:%d did not fit beside the evidence given.", e.Role, e.Path, e.StartLine))
 			moreCallers = moreCallers || e.Role == packets.Caller
 		default:
-			c.Evidence = append(c.Evidence, e)
+			c.Evidence, moreCallers = append(c.Evidence, e), moreCallers || e.Tier == packets.Aside
 		}
 	}
 	if moreCallers {
-		c.Unseen = append(c.Unseen, unseenCallers)
+		c.Unseen = append(c.Unseen, evidence.UnseenCallers)
 	}
 	return nil
 }

@@ -19,10 +19,6 @@ const maxSuggestions = 6
 
 // verification puts a claim's result into its document.
 func (c *checkedClaim) verification(ctx context.Context, selection judge.Selection, res verify.Result) *report.Verification {
-	if len(res.Decisions) == 0 {
-		unjudged, _ := verify.Run(ctx, nil, []verify.Claim{c.Claim}, verify.Options{}) // it cannot fail with no judge
-		res.Decisions = unjudged.Decisions
-	}
 	d := res.Decisions[0]
 	r := report.New()
 	r.Root, r.Base, r.Head, r.PacketCount = cmp.Or(c.base, "/caller-supplied"), "supplied", "supplied", 1
@@ -62,7 +58,7 @@ func (c *checkedClaim) notesOn(d verify.Decision) []string {
 			break
 		}
 		path := c.fromRoot(e.Path)
-		if slices.Contains(c.w.redactions(), redactionNote(path)) {
+		if slices.Contains(c.w.Redacted(), path) {
 			notes = append(notes, redactionNote(e.Path))
 		}
 		chosen := slices.ContainsFunc(c.input.Evidence, func(in EvidenceInput) bool { return in.ID == e.ID })

@@ -118,7 +118,7 @@ func BenchmarkSupport(b *testing.B) {
 	tree := newBigCrate(100_000)
 	var targets []Target
 	for i := range 1000 {
-		targets = append(targets, Target{fmt.Sprintf("src/d%d/m%d.rs", i, i*100), line(4)})
+		targets = append(targets, Target{Path: fmt.Sprintf("src/d%d/m%d.rs", i, i*100), Range: line(4)})
 	}
 	for b.Loop() {
 		if found := index(tree).Support(b.Context(), targets); len(found[0].Evidence) == 0 {

@@ -179,6 +179,13 @@ func usageOf(subjects []*subject) (u usage) {
 			*list = append(*list, callerExcerpt(t.Use))
 		}
 	}
+	// A short name that matches all over is a common one, and its matches are bulk.
+	const fewGuesses, longName = 3, 10
+	if len(u.guesses) > fewGuesses && len(subjects[0].names[0]) < longName {
+		for i := range u.guesses {
+			u.guesses[i].Tier = packets.Aside
+		}
+	}
 	return u
 }
 

@@ -143,7 +143,7 @@ func (q *query) newBundle(room int, have ...packets.Evidence) *bundle {
 // shows reports whether some excerpt holds the line that e is there for.
 func (b *bundle) shows(e packets.Evidence) bool {
 	holds := func(other packets.Evidence) bool {
-		if other.Path != e.Path || other.Role == packets.Baseline {
+		if other.Path != e.Path {
 			return false
 		}
 		if e.Line > 0 {
@@ -181,6 +181,24 @@ func (b *bundle) take(excerpts []packets.Evidence, limit int) (rest []packets.Ev
 		}
 	}
 	return rest
+}
+
+// focus sets aside the dependencies that are not among those named, and adds
+// those of the named that are missing.
+func (b *bundle) focus(named []packets.Evidence) {
+	for i, e := range b.items {
+		if e.Role == packets.Dependency && !slices.ContainsFunc(named, func(n packets.Evidence) bool { return n.Path == e.Path && n.Range() == e.Range() }) {
+			b.items[i].Tier = packets.Aside
+		}
+	}
+	for _, n := range named {
+		same := func(e packets.Evidence) bool {
+			return e.Tier != packets.Aside && e.Path == n.Path && e.Range() == n.Range()
+		}
+		if !slices.ContainsFunc(b.items, same) && (b.q.options.SendUntracked || !b.q.tree.Untracked(n.Path)) {
+			b.items = append(b.items, n)
+		}
+	}
 }
 
 // extend lets a later call in a function lengthen the excerpt of an earlier one.

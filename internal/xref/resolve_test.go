@@ -41,7 +41,7 @@ func TestResolution(t *testing.T) {
 				for i, text := range strings.Split(string(file.Data), "\n") {
 					for _, m := range marker.FindAllStringSubmatch(text, -1) {
 						if m[1] == "def" {
-							defs[m[2]] = Target{file.Name, line(i + 1)}
+							defs[m[2]] = Target{Path: file.Name, Range: line(i + 1)}
 						} else {
 							want[m[2]] = append(want[m[2]], fmt.Sprintf("%s:%d %s", file.Name, i+1, m[1]))
 						}

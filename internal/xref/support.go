@@ -29,6 +29,10 @@ const SupportHint = "`tracecheck evidence` looks further"
 type Target struct {
 	Path  string
 	Range collect.Range
+	// Focus holds the lines that matter most, and Names how many definitions of
+	// the names on them are wanted.
+	Focus []collect.Range
+	Names int
 }
 
 // Support finds a few callers, a test and dependencies for each target, best
@@ -102,6 +106,7 @@ func (x *Index) Support(ctx context.Context, targets []Target) []Found {
 		u.guesses = b.take(u.guesses, callers-1-len(b.items))
 		u.tests = b.take(u.tests, tests)
 		b.take(q.dependencies(at, dependencies), dependencies)
+		b.focus(q.namedOn(at, targets[i].Focus, targets[i].Names))
 		found[i] = b.found(u.callers, u.guesses, u.tests)
 		found[i].MoreCallers = found[i].MoreCallers || u.capped
 	}
