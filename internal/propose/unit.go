@@ -15,12 +15,12 @@ import (
 const (
 	// A function up to wholeFunction is shown whole. Of a longer one, its head
 	// and the lines around each edit are.
-	wholeFunction           = 50
-	editAbove, editBelow    = 14, 9
+	wholeFunction           = 90
+	editAbove, editBelow    = 22, 14
 	headLines, docLines     = 10, 8
 	hunkMargin              = 4
-	definitionLines         = 18
-	callerAbove, callerTail = 4, 3
+	definitionLines         = 28
+	callerAbove, callerTail = 6, 4
 	// deletedLines is how much of a deleted file tells what it was.
 	deletedLines = 80
 	// asideLines bounds an edit that has no screen, such as an import.
