@@ -15,30 +15,32 @@ import (
 )
 
 type doctorOptions struct {
-	repo, judge string
-	json        bool
+	repo, judge, proposer string
+	json                  bool
 }
 
 func newDoctorCommand(a *app) *cobra.Command {
 	var o doctorOptions
 	cmd := &cobra.Command{
 		Use:   "doctor",
-		Short: "Check Git, the config and the judge",
-		Long: `Doctor says which Git and which judge a review would use, and whether the
-repository's settings load. It sends nothing and never prints a key. It exits 2
-if something is broken.`,
+		Short: "Check Git, the config and the models",
+		Long: `Doctor says which Git, judge and proposer a review would use, and whether the
+repository's settings load. With no proposer, it prints a command that would
+work with the keys and programs that it finds. It sends nothing and never prints
+a key. It exits 2 if something is broken.`,
 		Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error { return runDoctor(cmd.Context(), a, o) },
 	}
 	cmd.Flags().StringVar(&o.repo, "repo", ".", "any `DIR` in the repository")
 	addOneOf(cmd, &o.judge, "judge", "the judge to check (default auto, or TRACECHECK_JUDGE)", "auto", "jev", "chat", "static")
+	cmd.Flags().StringVar(&o.proposer, "proposer", "", "the proposer to check, as `NAME[:MODEL]` (default TRACECHECK_PROPOSER)")
 	cmd.Flags().BoolVar(&o.json, "json", false, "print JSON")
 	return cmd
 }
 
 func runDoctor(ctx context.Context, a *app, o doctorOptions) (err error) {
 	rows := append([]review.Health{{Name: "tracecheck", State: review.Healthy, Detail: version.String()}},
-		a.service().Doctor(ctx, o.repo, o.judge)...)
+		a.service().Doctor(ctx, o.repo, o.judge, o.proposer)...)
 	if o.json {
 		err = a.printJSON(rows)
 	} else {

@@ -85,9 +85,14 @@ func requiredBy(schema json.RawMessage) []string {
 // answer must not pass for the answer.
 func findJSON(text string, required []string) ([]byte, error) {
 	text = strings.TrimSpace(text)
-	if thought, answer, closed := strings.Cut(text, "</think>"); closed && !strings.HasPrefix(thought, "{") && !strings.HasPrefix(thought, "```") {
+	// A template may have opened the thought itself. No line of JSON starts with the tag.
+	closer, thinking := "\n</think>", strings.HasPrefix(text, "<think>")
+	if thinking {
+		closer = "</think>"
+	}
+	if _, answer, closed := strings.Cut(text, closer); closed {
 		text = strings.TrimSpace(answer)
-	} else if strings.HasPrefix(text, "<think>") {
+	} else if thinking {
 		return nil, ErrCut
 	}
 	if text == "" {

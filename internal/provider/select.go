@@ -54,6 +54,9 @@ func Names() []string {
 	for _, s := range services {
 		names = append(names, s.name)
 	}
+	for _, c := range clis {
+		names = append(names, c.name)
+	}
 	return names
 }
 
@@ -78,6 +81,12 @@ func SelectChat(choice string, getenv func(string) string) (Chat, error) {
 	}
 	if at := slices.IndexFunc(services, func(s service) bool { return s.name == name }); at >= 0 {
 		return services[at].selectChat(e, env)
+	}
+	if at := slices.IndexFunc(clis, func(c cli) bool { return c.name == name }); at >= 0 {
+		if model == "" && env.Get(e.Variables.URL) != "" {
+			e.Model = "" // it is that server's
+		}
+		return clis[at].selectChat(e, env)
 	}
 	return nil, fmt.Errorf("unknown proposer %.40q: --proposer and %s take %s or none, and a model after a colon",
 		name, proposerVariable, strings.Join(Names(), ", "))
@@ -130,5 +139,21 @@ func Suggest(getenv func(string) string) (name, because string) {
 			return s.name, key + " is set"
 		}
 	}
+	for _, c := range clis {
+		if env.lookPath(c.program) != "" {
+			return c.name, c.program + " is installed"
+		}
+	}
+	if env.lookPath("ollama") != "" {
+		return "ollama", "ollama is installed"
+	}
 	return "", ""
+}
+
+// Advice tells a user with no proposer how to get one, in a command if it can.
+func Advice(getenv func(string) string) string {
+	if name, because := Suggest(getenv); name != "" {
+		return fmt.Sprintf("%s, so this would work: tracecheck review --proposer %s", because, name)
+	}
+	return "set a provider's key or install an agent's CLI, then run tracecheck review --proposer NAME, with one of " + strings.Join(Names(), ", ")
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/tracecheck/tracecheck/internal/checks"
 	"github.com/tracecheck/tracecheck/internal/config"
 	"github.com/tracecheck/tracecheck/internal/logbook"
+	"github.com/tracecheck/tracecheck/internal/provider"
 	"github.com/tracecheck/tracecheck/judge"
 )
 
@@ -27,16 +28,27 @@ const (
 	Broken  = "broken"
 )
 
-// Doctor looks at Git, the settings of the repository around dir, and the
-// judge. It sends nothing, and no detail holds a key.
-func (s *Service) Doctor(ctx context.Context, dir, choice string) []Health {
+// Doctor looks at Git, the settings of the repository around dir, the
+// judge and the proposer. It sends nothing, and no detail holds a key.
+func (s *Service) Doctor(ctx context.Context, dir, choice, proposer string) []Health {
 	rows, file := examineRepository(ctx, dir)
 	selection, err := judge.Select(choice, s.Getenv, judge.Defaults{Model: file.Model})
 	row := health("judge", err, selection.Reason)
 	if err == nil && selection.Judge == nil {
 		row.State = Absent
 	}
-	return append(rows, row)
+	chat, err := provider.SelectChat(proposer, s.Getenv)
+	switch {
+	case err != nil:
+		return append(rows, row, health("proposer", err, ""))
+	case chat == nil:
+		return append(rows, row, Health{"proposer", Absent, "none is chosen; " + provider.Advice(s.Getenv)})
+	}
+	info := chat.Info()
+	if row.State == Absent && !selection.Static {
+		row = Health{"judge", Healthy, "the proposer's model, in a separate request"}
+	}
+	return append(rows, row, health("proposer", nil, fmt.Sprintf("%s, model %s; code goes to %s", info.Name, info.Model, info.Destination)))
 }
 
 func examineRepository(ctx context.Context, dir string) (rows []Health, file config.File) {

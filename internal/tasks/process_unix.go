@@ -1,6 +1,6 @@
 //go:build unix
 
-package review
+package tasks
 
 import (
 	"cmp"
@@ -8,13 +8,13 @@ import (
 	"syscall"
 )
 
-// endWithChildren puts a command in a process group that ends when the command
+// EndWithChildren puts a command in a process group that ends when the command
 // is cancelled, when release is called, or when this process dies.
 //
 // A killed process runs no clean-up, so the group is led by a watcher that ends
 // it once a pipe from here closes. Without a shell there is no watcher, and only
 // cancelling ends the group.
-func endWithChildren(cmd *exec.Cmd) (release func()) {
+func EndWithChildren(cmd *exec.Cmd) (release func()) {
 	group, release := 0, func() {}
 	watcher := exec.Command("/bin/sh", "-c", "trap '' HUP INT TERM; read line; kill -KILL 0")
 	watcher.SysProcAttr, watcher.Env = &syscall.SysProcAttr{Setpgid: true}, []string{}

@@ -1,0 +1,5 @@
+package review
+
+import "github.com/tracecheck/tracecheck/internal/tasks"
+
+var endWithChildren = tasks.EndWithChildren
