@@ -52,19 +52,14 @@ func OpenSQLite(path string) (*SQLite, error) {
 }
 
 func openDatabase(path string) (*sql.DB, error) {
-	path, err := filepath.Abs(path)
+	source, err := sourceName(path, fmt.Sprintf("_txlock=immediate&_foreign_keys=on&_synchronous=NORMAL&_busy_timeout=%d", lockWait.Milliseconds()))
 	if err != nil {
 		return nil, err
 	}
 	if err := createPrivate(path); err != nil {
 		return nil, err
 	}
-	source := url.URL{
-		Scheme:   "file",
-		Path:     "/" + strings.TrimPrefix(filepath.ToSlash(path), "/"),
-		RawQuery: fmt.Sprintf("_txlock=immediate&_foreign_keys=on&_synchronous=NORMAL&_busy_timeout=%d", lockWait.Milliseconds()),
-	}
-	db, err := sql.Open("sqlite3", source.String())
+	db, err := sql.Open("sqlite3", source)
 	if err != nil {
 		return nil, err
 	}
@@ -78,6 +73,12 @@ func openDatabase(path string) (*sql.DB, error) {
 		return nil, errors.Join(err, db.Close())
 	}
 	return db, nil
+}
+
+func sourceName(path, options string) (string, error) {
+	path, err := filepath.Abs(path)
+	source := url.URL{Scheme: "file", Path: "/" + strings.TrimPrefix(filepath.ToSlash(path), "/"), RawQuery: options}
+	return source.String(), err
 }
 
 // creating keeps SQLite from locking a new file before createPrivate closes it:

@@ -29,7 +29,8 @@ in this repository. The entry names the judge's variables and holds no key, so
 the files can be committed.
 
 The rest of the config file is kept, and so is an entry that already runs
-tracecheck. Run it again after an upgrade to renew the skill.`,
+tracecheck. Run it again after an upgrade to renew the skill; a file of it that
+you have edited is kept.`,
 		Example:   "  tracecheck install claude\n  tracecheck install codex --dry-run",
 		ValidArgs: clients,
 		RunE: func(cmd *cobra.Command, args []string) error {
@@ -62,6 +63,9 @@ func runInstall(ctx context.Context, a *app, o installOptions) error {
 	}
 	if _, err := exec.LookPath("tracecheck"); err != nil {
 		a.warn("tracecheck is not on PATH, so the agent cannot start it; add its folder to PATH, or put its full path in the entry")
+	}
+	for _, path := range in.Edited {
+		a.warn(path + " has been edited, so it is kept; to renew it, delete it and run this again")
 	}
 	text := "In " + render.Line(repo.Root) + ":\n"
 	for _, f := range in.Files {

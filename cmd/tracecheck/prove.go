@@ -27,9 +27,10 @@ func newProveCommand(a *app) *cobra.Command {
 
   reproduced        it fails
   still_failing     it failed before, and fails again
-  fix_demonstrated  it failed before, the finding's evidence has changed, and it passes
+  fix_demonstrated  it failed before, and passes now that the finding's code has
+                    changed, with the same tests and the same files named
   not_reproduced    it passes otherwise
-  could_not_run     it did not start, or ran out of time (exit 3)
+  could_not_run     it did not start, lacks its script, or ran out of time (exit 3)
 
 Only fix_demonstrated counts the finding as real in "tracecheck stats".`,
 		Example: "  tracecheck prove 4f56325c -- go test ./rate -run TestEmptySample",

@@ -34,7 +34,8 @@ func TestMain(m *testing.M) {
 //	chat ...               script a loopback proposer; see [judgetest.ChatCommand]
 //
 // FILE may be "stdout". In a PATH, a quoted "#" is an array's length and "*" every item,
-// joined with commas. $RELEASED is testdata/released.
+// joined with commas. $RELEASED is testdata/released. The condition [mount] holds
+// where a script can mount a file system under unshare.
 func TestScripts(t *testing.T) {
 	released, err := filepath.Abs("../../testdata/released")
 	if err != nil {
@@ -47,6 +48,12 @@ func TestScripts(t *testing.T) {
 			env.Vars = append(env.Vars, isolatedEnv(home)...)
 			env.Setenv("RELEASED", released)
 			return os.MkdirAll(home, 0o777)
+		},
+		Condition: func(name string) (bool, error) {
+			if name != "mount" {
+				return false, fmt.Errorf("unknown condition %q", name)
+			}
+			return exec.Command("unshare", "-rm", "mount", "-t", "tmpfs", "none", t.TempDir()).Run() == nil, nil
 		},
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){
 			"repo": repoCommand, "commit": commitCommand, "exits": exitsCommand,

@@ -15,8 +15,6 @@ import (
 	"strings"
 
 	"github.com/natefinch/atomic"
-
-	"github.com/tracecheck/tracecheck/skills"
 )
 
 const (
@@ -44,6 +42,8 @@ type File struct {
 // Installation is what installing for one client comes to.
 type Installation struct {
 	Files []File // the client's config file, and then the skill
+	// Edited lists the skill's files that hold someone's edits, and so are not renewed.
+	Edited []string
 	// Entry is the server's entry alone, in the config file's format.
 	Entry string
 	// Next says what the user has left to do.
@@ -78,15 +78,7 @@ func Plan(root, clientName string) (*Installation, error) {
 	if err != nil {
 		return nil, fmt.Errorf("%w; nothing was written. Correct that and run this again, or add the entry yourself:\n%s", err, in.Entry)
 	}
-	return in, fs.WalkDir(skills.FS, name, func(file string, d fs.DirEntry, err error) error {
-		if err != nil || d.IsDir() {
-			return err
-		}
-		return in.add(project, path.Join(c.skills, file), func(string) (string, error) {
-			data, err := skills.FS.ReadFile(file)
-			return strings.ReplaceAll(string(data), "\r\n", "\n"), err
-		})
-	})
+	return in, in.addSkill(project, c.skills)
 }
 
 // add plans one file. edit sees plain line feeds and no byte order mark, and

@@ -111,25 +111,30 @@ func (b *Book) open(create bool) (*reasoning.SQLite, error) {
 	}
 	store, err := reasoning.OpenSQLite(b.path)
 	if err != nil {
-		b.err = fmt.Errorf("the log cannot be used: %w", err)
-		return nil, b.err
-	}
-	if err := createTables(store.DB()); err != nil {
+		err = errors.Unwrap(err) // the message has the path
+	} else if err = createTables(store.DB()); err != nil {
 		_ = store.Close()
-		b.err = b.unusable(err)
-		return nil, b.err
+	}
+	if err != nil {
+		if err = b.unusable(err); !isFault(err) { // a fault may pass
+			b.err = err
+		}
+		return nil, err
 	}
 	b.store = store
 	return store, nil
 }
 
-func (b *Book) unusable(err error) error {
-	return fmt.Errorf("the log cannot be used: %s: %w", b.path, err)
-}
-
-// read runs f, unless there is no log yet.
+// read runs f, unless there is no log yet. It needs no right to write, and no
+// room on the disk.
 func (b *Book) read(f func(*reasoning.SQLite) error) error {
 	store, err := b.open(false)
+	if isFault(err) {
+		if store, err = reasoning.ReadSQLite(b.path); err != nil {
+			return fmt.Errorf("the log cannot be read: %w", err)
+		}
+		defer store.Close()
+	}
 	if errors.Is(err, errEmpty) {
 		return nil
 	} else if err != nil {
@@ -178,12 +183,6 @@ func (b *Book) keep(f func(*reasoning.SQLite, *sql.Tx) error) bool {
 		b.warn(err)
 	}
 	return err == nil
-}
-
-func (b *Book) warn(err error) {
-	if err != nil && b.opts.Warn != nil && !b.warned.Swap(true) {
-		b.opts.Warn(err.Error() + ". Carrying on without it; repair or move the file, or pass --no-log")
-	}
 }
 
 // query collects one value from each row.

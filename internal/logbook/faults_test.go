@@ -208,7 +208,7 @@ func TestAFullDiskLosesNothingAcknowledged(t *testing.T) {
 	cmd.Stderr = &stderr
 	stdout, _ := cmd.Output() // it may also fail in a write that has to be reported
 	acknowledged := strings.Fields(string(stdout))
-	if n := len(acknowledged); n == 0 || n == 200 || !strings.Contains(stderr.String(), "the log cannot be used") {
+	if n := len(acknowledged); n == 0 || n == 200 || !strings.Contains(stderr.String(), "the disk is full") {
 		t.Fatalf("%d runs were acknowledged: %s", n, &stderr)
 	}
 	checkLog(t, dir, acknowledged)

@@ -67,6 +67,7 @@ type outcomeRow struct {
 	Watches []watch `json:"watches,omitempty"`
 	// State is what the watches saw when a reproducer ran.
 	State string `json:"state,omitempty"`
+	Bench *bench `json:"bench,omitempty"` // set when it failed
 }
 
 // Resolve records a person's or an agent's word on a finding. An agent's is

@@ -199,7 +199,7 @@ func TestReproducerOutcomes(t *testing.T) {
 			logged(b, judged("aa", repaired, 0.1))
 		}
 		f := must(b.Find(t.Context(), Lookup{ID: "aa"}))
-		o := must(b.Prove(f, Run{Command: []string{step.command, token}}, Worktree{Read: read}, func(r *Run) error {
+		o := must(b.Prove(f, Run{Command: []string{step.command, token}}, func() (Worktree, error) { return Worktree{Read: read}, nil }, func(r *Run) error {
 			if r.Output = strings.Repeat("é", maxOutput) + "\ntoken " + token; step.exit != -2 {
 				r.ExitCode = &step.exit
 			}

@@ -1,9 +1,13 @@
 package logbook
 
 import (
+	"cmp"
 	"database/sql"
 	"errors"
+	"fmt"
 	"time"
+
+	"github.com/mattn/go-sqlite3"
 
 	"github.com/tracecheck/tracecheck/reasoning"
 )
@@ -29,31 +33,78 @@ type Pruned struct {
 
 // Prune removes the sessions and answers untouched for age, and expired
 // answers, and gives their space back.
-func (b *Book) Prune(age time.Duration) (Pruned, error) {
-	var p Pruned
+func (b *Book) Prune(age time.Duration) (p Pruned, err error) {
+	store, err := b.open(false)
+	if errors.Is(err, errEmpty) {
+		return p, nil
+	}
+	if err == nil {
+		if p, err = b.drop(store.DB(), age); err == nil {
+			// Rebuilding also erases the pruned excerpts from the free pages.
+			_, err = store.DB().Exec(`VACUUM; PRAGMA wal_checkpoint(TRUNCATE)`)
+		}
+		if err != nil {
+			err = b.unusable(err)
+		}
+	}
+	if !outOfRoom(err) {
+		return p, err
+	}
+	b.Close()
+	more, err := b.pruneInPlace(age)
+	more.Sessions, more.Answers = more.Sessions+p.Sessions, more.Answers+p.Answers
+	switch {
+	case sqliteCode(err) == sqlite3.ErrBusy:
+		err = fmt.Errorf("the disk is full, and another process has %s open; stop it, such as an MCP server, and prune again", b.path)
+	case outOfRoom(err):
+		err = fmt.Errorf("the disk is too full to finish the last writes to %s; free a few megabytes, and prune again", b.path)
+	case err != nil:
+		err = b.unusable(err)
+	}
+	return more, err
+}
+
+// pruneInPlace writes only within the file, with its journal in memory. A kill
+// would then damage the log, so this is for a full disk alone.
+func (b *Book) pruneInPlace(age time.Duration) (Pruned, error) {
+	store, err := reasoning.LockSQLite(b.path)
+	if err != nil {
+		return Pruned{}, err
+	}
+	defer store.Close()
+	db := store.DB()
+	if _, err := db.Exec(`PRAGMA journal_mode = MEMORY; PRAGMA secure_delete = ON`); err != nil {
+		return Pruned{}, err
+	}
+	p, err := b.drop(db, age)
+	if err == nil {
+		// Each row that is read gives one page back.
+		_, err = query(db, func(*sql.Rows, *struct{}) error { return nil }, `PRAGMA incremental_vacuum`)
+	}
+	_, restored := db.Exec(`PRAGMA journal_mode = WAL`)
+	return p, cmp.Or(err, restored)
+}
+
+// drop deletes what [Book.Prune] removes. It counts nothing if it fails.
+func (b *Book) drop(db *sql.DB, age time.Duration) (p Pruned, err error) {
 	now := b.now()
 	before := now.Add(-age).UnixMilli()
-	err := b.read(func(s *reasoning.SQLite) error {
-		err := transact(s.DB(), func(tx *sql.Tx) (err error) {
-			if p.Sessions, err = affected(tx.Exec(`DELETE FROM sessions WHERE updated <= ?`, before)); err != nil {
-				return err
-			}
-			if p.Answers, err = affected(tx.Exec(`DELETE FROM answers WHERE stored <= ? OR expires <= ?`, before, now.UnixMilli())); err != nil {
-				return err
-			}
-			if p.Bytes, err = usedBytes(tx); err != nil {
-				return err
-			}
-			return tx.QueryRow(`SELECT count(*) FROM outcomes`).Scan(&p.KeptOutcomes)
-		})
-		if err != nil {
+	err = transact(db, func(tx *sql.Tx) (err error) {
+		if p.Sessions, err = affected(tx.Exec(`DELETE FROM sessions WHERE updated <= ?`, before)); err != nil {
 			return err
 		}
-		// Rebuilding also erases the pruned excerpts from the free pages.
-		_, err = s.DB().Exec(`VACUUM; PRAGMA wal_checkpoint(TRUNCATE)`)
-		return err
+		if p.Answers, err = affected(tx.Exec(`DELETE FROM answers WHERE stored <= ? OR expires <= ?`, before, now.UnixMilli())); err != nil {
+			return err
+		}
+		if p.Bytes, err = usedBytes(tx); err != nil {
+			return err
+		}
+		return tx.QueryRow(`SELECT count(*) FROM outcomes`).Scan(&p.KeptOutcomes)
 	})
-	return p, err
+	if err != nil {
+		return Pruned{}, err
+	}
+	return p, nil
 }
 
 func affected(result sql.Result, err error) (int64, error) {

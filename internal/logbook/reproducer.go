@@ -23,23 +23,28 @@ type Run struct {
 	Problem   string `json:"problem,omitempty"`
 	Output    string `json:"output,omitempty"` // its end
 	ElapsedMs int64  `json:"elapsedMs"`
-	// EvidenceChanged says that the evidence is not as it was when the command last failed.
+	// EvidenceChanged says that the evidence's code, comments aside, is not as it
+	// was when the command last failed.
 	EvidenceChanged bool `json:"evidenceChanged"`
+	// TestsChanged says the same of the tests and the files that the command names.
+	TestsChanged bool `json:"testsChanged,omitempty"`
 }
 
 // Worktree is the code as it is now.
 type Worktree struct {
 	Read func(path string) (string, error)
-	// Paths is where a file that has gone is looked for.
+	// Paths is where tests, and a file that has gone, are looked for.
 	Paths []string
+	// Named digests the files that the command names, by path.
+	Named func() map[string]string
 }
 
-// Prove records what a reproducer shows about f. It reads the evidence from
-// files, and then calls run to fill in the result.
+// Prove records what a reproducer shows about f. It calls run to fill in the
+// result, and look for the files as they are before and after that.
 //
 // Once a command has failed, its later runs belong to the judgment that it
 // reproduced, whatever reviews of the repaired code have said since.
-func (b *Book) Prove(f Finding, r Run, files Worktree, run func(*Run) error) (Outcome, error) {
+func (b *Book) Prove(f Finding, r Run, look func() (Worktree, error), run func(*Run) error) (Outcome, error) {
 	r.Command = slices.Clone(r.Command)
 	for i, arg := range r.Command {
 		r.Command[i] = secrets.Hide(arg)
@@ -63,11 +68,17 @@ func (b *Book) Prove(f Finding, r Run, files Worktree, run func(*Run) error) (Ou
 		fixed = fixed || e.Result == FixDemonstrated
 	}
 
+	files, err := look()
+	if err != nil {
+		return Outcome{}, err
+	}
 	latest := outcomeRow{Outcome: Outcome{Subject: f.Subject}, Watches: f.watches, State: state(f.watches, files)}
 	row := latest
 	if failure != nil {
 		row = outcomeRow{Outcome: Outcome{Subject: failure.Subject}, Watches: failure.Watches, State: state(failure.Watches, files)}
-		r.EvidenceChanged = row.State != failure.State
+		was := failure.Bench // the first release kept none, so nothing vouches for its tests
+		r.EvidenceChanged = row.State != failure.State && (was == nil || was.codeChanged(files))
+		r.TestsChanged = was == nil || was.tests(failure.Subject, files) != was.Tests
 	}
 	if err := run(&r); err != nil {
 		return Outcome{}, err
@@ -75,7 +86,7 @@ func (b *Book) Prove(f Finding, r Run, files Worktree, run func(*Run) error) (Ou
 	switch {
 	case r.Problem != "" || r.ExitCode == nil:
 		row.Result = CouldNotRun
-	case *r.ExitCode == 0 && r.EvidenceChanged:
+	case *r.ExitCode == 0 && r.EvidenceChanged && !r.TestsChanged:
 		row.Result = FixDemonstrated
 	case *r.ExitCode == 0:
 		row.Result = NotReproduced
@@ -84,6 +95,13 @@ func (b *Book) Prove(f Finding, r Run, files Worktree, run func(*Run) error) (Ou
 	default:
 		row = latest
 		row.Result = Reproduced
+	}
+	if row.Result == Reproduced || row.Result == StillFailing {
+		// Looking again keeps what the run itself wrote from counting as an edit.
+		if files, err = look(); err != nil {
+			return Outcome{}, err
+		}
+		row.Bench = newBench(row.Subject, row.Watches, files)
 	}
 	r.Output, r.Problem = ending(secrets.Hide(r.Output)), secrets.Hide(r.Problem)
 	row.Source, row.Run = reasoning.ByReproducer, &r

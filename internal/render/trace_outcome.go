@@ -48,9 +48,13 @@ func Proved(o logbook.Outcome, style Style) string {
 	case logbook.StillFailing:
 		paint, meaning = style.Bad, "the command failed before, and fails now."
 	case logbook.FixDemonstrated:
-		paint, meaning = style.Good, "the command failed before, the evidence has changed, and it passes. The finding counts as real."
+		paint, meaning = style.Good, "the command failed before, the code has changed and the tests have not, and it passes. The finding counts as real."
 	case logbook.NotReproduced:
-		meaning = "the command passes. To show a fix, it must fail first and pass after the finding's evidence changes."
+		meaning = "the command passes. To show a fix, it must fail first and pass after the finding's code changes."
+		if o.TestsChanged {
+			meaning = "the command passes, but a test or a file that it names has changed since it failed. " +
+				"To show a fix, undo the repair, see it fail, and repair again."
+		}
 	case logbook.CouldNotRun:
 		meaning = "this shows nothing about the finding."
 		if len(o.Command) == 1 && strings.Contains(o.Command[0], " ") {

@@ -30,40 +30,59 @@ func (s *Service) Prove(ctx context.Context, req ProveRequest) (logbook.Outcome,
 	if err != nil {
 		return logbook.Outcome{}, err
 	}
-	files, dir, err := workplace(ctx, repo)
+	dir, err := workingDir(repo)
 	if err != nil {
 		return logbook.Outcome{}, err
+	}
+	var files logbook.Worktree
+	look := func() (_ logbook.Worktree, err error) {
+		files, err = worktree(ctx, repo, dir, req.Command)
+		return files, err
+	}
+	run := func(r *logbook.Run) error {
+		err := reproduce(ctx, req, r)
+		if script := absentScript(req.Command, r.Output, files.Paths); script != "" && r.Problem == "" && r.ExitCode != nil && *r.ExitCode != 0 {
+			r.Problem = script + " does not exist"
+		}
+		return err
 	}
 	return lookUp(s, repo, func(book *logbook.Book) (logbook.Outcome, error) {
 		f, err := req.find(ctx, book, false)
 		if err != nil {
 			return logbook.Outcome{}, err
 		}
-		return book.Prove(f, logbook.Run{Command: req.Command, Dir: dir}, files,
-			func(r *logbook.Run) error { return reproduce(ctx, req, r) })
+		return book.Prove(f, logbook.Run{Command: req.Command, Dir: filepath.ToSlash(dir)}, look, run)
 	})
 }
 
-// workplace returns the files that evidence comes from, and the
-// working directory as the repository sees it.
-func workplace(ctx context.Context, repo *collect.Repository) (files logbook.Worktree, dir string, err error) {
-	if dir, err = os.Getwd(); err == nil {
+// workingDir returns the working directory as the repository sees it, or in
+// full outside one.
+func workingDir(repo *collect.Repository) (string, error) {
+	dir, err := os.Getwd()
+	if err == nil {
 		dir, err = filepath.EvalSymlinks(dir)
 	}
-	if err != nil {
-		return files, "", err
-	}
-	if repo == nil {
-		return logbook.Worktree{Read: readLocal}, filepath.ToSlash(dir), nil
+	if err != nil || repo == nil {
+		return dir, err
 	}
 	if within, err := filepath.Rel(repo.Root, dir); err == nil {
-		dir = within
+		return within, nil
 	}
-	tree, err := repo.WorkingTree(ctx)
-	if err != nil {
-		return files, "", err
+	return dir, nil
+}
+
+// worktree returns the files that evidence comes from, for a command run in dir.
+func worktree(ctx context.Context, repo *collect.Repository, dir string, command []string) (logbook.Worktree, error) {
+	files, root := logbook.Worktree{Read: readLocal}, dir
+	if repo != nil {
+		tree, err := repo.WorkingTree(ctx)
+		if err != nil {
+			return files, err
+		}
+		files.Read, files.Paths, root = tree.Read, tree.Paths(), repo.Root
 	}
-	return logbook.Worktree{Read: tree.Read, Paths: tree.Paths()}, filepath.ToSlash(dir), nil
+	files.Named = func() map[string]string { return namedFiles(command, root, dir) }
+	return files, nil
 }
 
 // readLocal reads a source file under the working directory.

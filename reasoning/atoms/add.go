@@ -155,8 +155,8 @@ func (s *session) node(in Atom, fast bool) (reasoning.Node, error) {
 	if err := s.checkRoom(); err != nil {
 		return reasoning.Node{}, err
 	}
-	if taken := s.slots[in.ID]; taken != nil && !taken.current.own() {
-		return reasoning.Node{}, fmt.Errorf("atomId: %q is a node of the trace and cannot be replaced; choose another id", in.ID)
+	if taken := s.slots[in.ID]; taken != nil && (!taken.current.own() || s.foreign(taken.current.Vertex)) {
+		return reasoning.Node{}, fmt.Errorf("atomId: %q is a node of the trace that this client did not add, and cannot be replaced; choose another id", in.ID)
 	}
 	n := newNode(in.ID, in.Type, in.Content, defaultConfidence)
 	if in.Confidence != nil {

@@ -107,6 +107,9 @@ func (c *client) find(ctx context.Context, id string) (*session, error) {
 	if s.Origin() != reasoning.Review {
 		return nil, fmt.Errorf("sessionId: the log has no trace %s", id)
 	}
+	if c.remote {
+		s.added = map[*reasoning.Vertex]bool{}
+	}
 	return s, c.admit(ctx, s)
 }
 

@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"slices"
 
 	"github.com/tracecheck/tracecheck/reasoning"
 )
@@ -55,6 +56,9 @@ type session struct {
 	view
 	id      string
 	created int64
+	// added holds, in a trace that a remote client shares with others, the nodes
+	// that it wrote and so may erase. It is nil where the client may erase any.
+	added map[*reasoning.Vertex]bool
 }
 
 func newSession(store reasoning.Store, key, id string, created int64) *session {
@@ -64,10 +68,30 @@ func newSession(store reasoning.Store, key, id string, created int64) *session {
 func (s *session) refresh(ctx context.Context) error { return s.follow(s.Refresh(ctx)) }
 
 func (s *session) append(ctx context.Context, records ...reasoning.Record) error {
-	return s.follow(s.Append(ctx, records...))
+	err := s.follow(s.Append(ctx, records...))
+	for _, r := range records {
+		if err == nil && s.added != nil && r.Op == reasoning.OpAdd {
+			s.added[s.Vertex(r.Node.ID)] = true
+		}
+	}
+	return err
 }
 
-func (s *session) reset(ctx context.Context) error { return s.follow(s.Reset(ctx, reasoning.Atoms)) }
+// foreign reports whether v is an atom that the client may not erase.
+func (s *session) foreign(v *reasoning.Vertex) bool {
+	return s.added != nil && v.Vocabulary == reasoning.Atoms && v.Author != reasoning.ByPerson && !s.added[v]
+}
+
+func (s *session) reset(ctx context.Context) error {
+	if slices.ContainsFunc(s.Vertices(), s.foreign) {
+		return fmt.Errorf("sessionId: trace %s holds atoms that this client did not add, so it cannot reset it; refute them instead", s.id)
+	}
+	err := s.follow(s.Reset(ctx, reasoning.Atoms))
+	if err == nil {
+		clear(s.added)
+	}
+	return err
+}
 
 func (s *session) follow(applied []reasoning.Record, err error) error {
 	s.fold(&s.Graph, applied)

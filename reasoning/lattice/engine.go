@@ -104,7 +104,7 @@ func (e *Engine) Reset(ctx context.Context, owner, session string) error {
 		return err
 	}
 	defer e.release(s)
-	if err := s.reset(ctx); err != nil {
+	if err := s.reset(ctx, owner); err != nil {
 		return err
 	}
 	e.mu.Lock()

@@ -116,7 +116,8 @@ func TestThoughtsJoinAReviewAndNeverRemoveIt(t *testing.T) {
 		if r := c.as("second", id).think("", "", ""); r.HistoryLength != 4 || r.Stats.Hypotheses != 1 {
 			t.Errorf("past the history limit: %+v", r.Stats)
 		}
-		if r := c.think(`"reset_state":true`); r.HistoryLength != 3 || r.Context.Ancestors != 2 {
+		c.refused(`"reset_state":true`, codeDenied, "did not add")
+		if r := c.as("", id).think(`"reset_state":true`); r.HistoryLength != 3 || r.Context.Ancestors != 2 {
 			t.Errorf("after a reset: %+v", r)
 		}
 	})

@@ -18,9 +18,11 @@ const (
 // A slot holds a session in memory while it is live or a call is using it.
 type slot struct {
 	id   string
-	turn chan struct{} // holding it guards the next two fields
+	turn chan struct{} // holding it guards the next three fields
 	*session
 	log *reasoning.Session
+	// authors holds the owner behind each thought that this slot added to a trace.
+	authors map[*reasoning.Vertex]string
 
 	// The engine's mutex guards the rest.
 	users int
@@ -32,15 +34,40 @@ type slot struct {
 // A trace belongs to its repository, not to a caller.
 func (s *slot) isTrace() bool { return reasoning.IsTraceID(s.id) }
 
+// sign remembers who added a thought to a trace.
+func (s *slot) sign(t *thought, owner string) {
+	if s.isTrace() && owner != Anonymous {
+		if s.authors == nil {
+			s.authors = map[*reasoning.Vertex]string{}
+		}
+		s.authors[s.log.Vertex(t.node.ID)] = owner
+	}
+}
+
+// mayErase refuses a remote owner the thoughts of a trace that are not its own.
+func (s *slot) mayErase(owner, field string, vertices ...*reasoning.Vertex) error {
+	for _, v := range vertices {
+		if s.isTrace() && owner != "" && v.Vocabulary == reasoning.Thoughts && s.authors[v] != owner {
+			return refuse(codeDenied, "%s would erase a thought that this client did not add to trace %s; critique it instead", field, s.id)
+		}
+	}
+	return nil
+}
+
 func (s *slot) append(ctx context.Context, records ...reasoning.Record) error {
 	applied, err := s.log.Append(ctx, records...)
 	s.fold(applied)
 	return err
 }
 
-func (s *slot) reset(ctx context.Context) error {
+func (s *slot) reset(ctx context.Context, owner string) error {
+	if err := s.mayErase(owner, "reset_state", s.log.Vertices()...); err != nil {
+		return err
+	}
 	applied, err := s.log.Reset(ctx, reasoning.Thoughts)
-	s.fold(applied)
+	if s.fold(applied); err == nil {
+		s.authors = nil
+	}
 	return err
 }
 

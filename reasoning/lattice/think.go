@@ -18,6 +18,10 @@ const (
 	maxSessionBytes    = 64 << 20
 )
 
+// Anonymous is the owner that stands for callers who cannot be told apart. It
+// may erase nothing from a trace.
+const Anonymous = "stateless"
+
 type reply struct {
 	Number        float64  `json:"thought_number"`
 	Total         float64  `json:"total_thoughts"`
@@ -51,7 +55,8 @@ type calibrationMetrics struct {
 // [*Error]; any other error comes from the store or ctx.
 //
 // owner names the caller. A session refuses any owner but the one who began
-// it, except that the empty owner may use them all.
+// it, except that the empty owner may use them all. Anyone may add to a trace,
+// but only the empty owner may erase what another added.
 func (e *Engine) Think(ctx context.Context, owner string, arguments json.RawMessage) (json.RawMessage, error) {
 	defer func(start time.Time) {
 		e.calls.Add(1)
@@ -74,6 +79,11 @@ func (e *Engine) Think(ctx context.Context, owner string, arguments json.RawMess
 	if err != nil {
 		return nil, err
 	}
+	if d.withdrawn != nil {
+		if err := s.mayErase(owner, "backtrack_target", s.log.Vertex(d.withdrawn.node.ID)); err != nil {
+			return nil, err
+		}
+	}
 	records, err := d.records()
 	if err != nil {
 		return nil, err
@@ -82,7 +92,7 @@ func (e *Engine) Think(ctx context.Context, owner string, arguments json.RawMess
 		return nil, err
 	}
 	if in.Reset {
-		if err := s.reset(ctx); err != nil {
+		if err := s.reset(ctx, owner); err != nil {
 			return nil, err
 		}
 	}
@@ -93,6 +103,7 @@ func (e *Engine) Think(ctx context.Context, owner string, arguments json.RawMess
 	if t == nil || !t.active {
 		return nil, refuse(codeClosed, "another process reset session %q or withdrew this thought; send it again", in.Session)
 	}
+	s.sign(t, owner)
 	switch d.kind {
 	case toolCall:
 		return compact.JSON(s.suspend(d, t))

@@ -60,7 +60,7 @@ func AddThinking(server *mcp.Server, engine *lattice.Engine) {
 func Owner(req *mcp.CallToolRequest) string {
 	name := owner(req)
 	if name != "" && req.Session.ID() == "" {
-		return "stateless"
+		return lattice.Anonymous
 	}
 	return name
 }
