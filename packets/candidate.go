@@ -35,6 +35,13 @@ type Citation struct {
 	Code string `json:"code"`
 }
 
+// Cause is the edit that broke code which the change did not touch.
+type Cause struct {
+	Place
+	// Deleted says that the change deleted the file, so Line is the baseline's.
+	Deleted bool `json:"deleted,omitempty"`
+}
+
 // Fix replaces whole lines of a candidate's file. The file parses afterwards;
 // nothing more is known of it.
 type Fix struct {
@@ -77,6 +84,11 @@ type Candidate struct {
 	Removed string `json:"removed,omitempty"`
 	// Related lists other places that the candidate concerns.
 	Related []Place `json:"related,omitempty"`
+	// Cause is set when the site is outside the change.
+	Cause *Cause `json:"cause,omitempty"`
+	// Merged says that only the merge with the base branch has the defect. Range
+	// and Related are then lines of that merge.
+	Merged bool `json:"merged,omitempty"`
 	// Cites shows the code outside Scope that the claim names.
 	Cites []Citation `json:"cites,omitempty"`
 	Fix   *Fix       `json:"fix,omitempty"`

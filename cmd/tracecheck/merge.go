@@ -53,9 +53,13 @@ func runMerge(ctx context.Context, a *app, output reportOutput, names []string) 
 	if err != nil {
 		return err
 	}
-	var failure error
-	if r.FailedRequests > 0 && len(r.Models) == 0 && len(r.Findings()) == 0 {
-		failure = errors.New("nothing was judged: every request failed")
+	return output.finish(a, r, savedFailure(r))
+}
+
+// savedFailure is the error that the review behind a saved report ended with.
+func savedFailure(r *report.Report) error {
+	if r.NothingJudged() {
+		return errors.New("nothing was judged: every request failed")
 	}
-	return output.finish(a, r, failure)
+	return nil
 }

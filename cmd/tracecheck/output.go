@@ -60,7 +60,12 @@ func sameFile(a, b string) bool {
 // finish prints the report, saves it even if printing failed, and returns the
 // error that sets the exit code. failure is why the report is empty, if it is.
 func (o *reportOutput) finish(a *app, r *report.Report, failure error) error {
-	errs := []error{failure, o.print(a, r), saveJSON("--out", o.out, r)}
+	return o.conclude(r, failure, o.print(a, r))
+}
+
+// conclude saves the report, and joins errs to the error that sets the exit code.
+func (o *reportOutput) conclude(r *report.Report, errs ...error) error {
+	errs = append(errs, saveJSON("--out", o.out, r))
 	if o.sarif != "" {
 		errs = append(errs, saveJSON("--sarif", o.sarif, render.SARIF(r)))
 	}

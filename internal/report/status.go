@@ -64,3 +64,8 @@ func (r *Report) Incomplete() bool {
 			return row.State == collect.Partial || row.State == collect.Failed
 		})
 }
+
+// NothingJudged reports whether every request failed, and nothing is proven.
+func (r *Report) NothingJudged() bool {
+	return r.FailedRequests > 0 && len(r.Models) == 0 && len(r.Findings()) == 0
+}
