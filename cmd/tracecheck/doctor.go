@@ -33,14 +33,14 @@ a key. It exits 2 if something is broken.`,
 	}
 	cmd.Flags().StringVar(&o.repo, "repo", ".", "any `DIR` in the repository")
 	addOneOf(cmd, &o.judge, "judge", "the judge to check (default auto, or TRACECHECK_JUDGE)", "auto", "jev", "chat", "static")
-	cmd.Flags().StringVar(&o.proposer, "proposer", "", "the proposer to check, as `NAME[:MODEL]` (default TRACECHECK_PROPOSER)")
+	addProposerFlag(cmd, &o.proposer)
 	cmd.Flags().BoolVar(&o.json, "json", false, "print JSON")
 	return cmd
 }
 
 func runDoctor(ctx context.Context, a *app, o doctorOptions) (err error) {
 	rows := append([]review.Health{{Name: "tracecheck", State: review.Healthy, Detail: version.String()}},
-		a.service().Doctor(ctx, o.repo, o.judge, o.proposer)...)
+		a.service().Doctor(ctx, o.repo, review.Judging{Judge: o.judge, Proposer: o.proposer})...)
 	if o.json {
 		err = a.printJSON(rows)
 	} else {

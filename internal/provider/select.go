@@ -149,11 +149,3 @@ func Suggest(getenv func(string) string) (name, because string) {
 	}
 	return "", ""
 }
-
-// Advice tells a user with no proposer how to get one, in a command if it can.
-func Advice(getenv func(string) string) string {
-	if name, because := Suggest(getenv); name != "" {
-		return fmt.Sprintf("%s, so this would work: tracecheck review --proposer %s", because, name)
-	}
-	return "set a provider's key or install an agent's CLI, then run tracecheck review --proposer NAME, with one of " + strings.Join(Names(), ", ")
-}

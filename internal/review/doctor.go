@@ -10,7 +10,6 @@ import (
 	"github.com/tracecheck/tracecheck/internal/checks"
 	"github.com/tracecheck/tracecheck/internal/config"
 	"github.com/tracecheck/tracecheck/internal/logbook"
-	"github.com/tracecheck/tracecheck/internal/provider"
 	"github.com/tracecheck/tracecheck/judge"
 )
 
@@ -30,25 +29,32 @@ const (
 
 // Doctor looks at Git, the settings of the repository around dir, the
 // judge and the proposer. It sends nothing, and no detail holds a key.
-func (s *Service) Doctor(ctx context.Context, dir, choice, proposer string) []Health {
+func (s *Service) Doctor(ctx context.Context, dir string, choice Judging) []Health {
 	rows, file := examineRepository(ctx, dir)
-	selection, err := judge.Select(choice, s.Getenv, judge.Defaults{Model: file.Model})
-	row := health("judge", err, selection.Reason)
-	if err == nil && selection.Judge == nil {
-		row.State = Absent
+	defaults := judge.Defaults{Model: file.Model}
+	m, err := s.Models(choice, defaults)
+	_, judgeErr := judge.Select(choice.Judge, s.Getenv, defaults)
+	judging := health("judge", judgeErr, m.Reason)
+	switch {
+	case judgeErr != nil:
+		return append(rows, judging)
+	case m.Judge == nil:
+		judging.State = Absent
+	case m.oneModel():
+		judging.Detail = "the proposer's model, in a separate request"
 	}
-	chat, err := provider.SelectChat(proposer, s.Getenv)
+
+	proposing := Health{"proposer", Absent, "none is chosen"}
 	switch {
 	case err != nil:
-		return append(rows, row, health("proposer", err, ""))
-	case chat == nil:
-		return append(rows, row, Health{"proposer", Absent, "none is chosen; " + provider.Advice(s.Getenv)})
+		proposing = health("proposer", err, "")
+	case m.proposer != nil:
+		info := m.proposer.Info()
+		proposing = health("proposer", nil, fmt.Sprintf("%s, model %s; code goes to %s", info.Name, info.Model, info.Destination))
+	case !m.Static:
+		proposing.Detail += ". " + s.howToGetOne()
 	}
-	info := chat.Info()
-	if row.State == Absent && !selection.Static {
-		row = Health{"judge", Healthy, "the proposer's model, in a separate request"}
-	}
-	return append(rows, row, health("proposer", nil, fmt.Sprintf("%s, model %s; code goes to %s", info.Name, info.Model, info.Destination)))
+	return append(rows, judging, proposing)
 }
 
 func examineRepository(ctx context.Context, dir string) (rows []Health, file config.File) {
