@@ -99,6 +99,17 @@ func newExcerpt(e packets.Evidence) *excerpt {
 	return x
 }
 
+// repeatedIn reports whether another excerpt shows all that x does. Of two that
+// are the same, the earlier stays.
+func (x *excerpt) repeatedIn(earlier, later []*excerpt) bool {
+	marked := func(e *excerpt) bool { return len(e.Changed)+len(e.Removed) > 0 }
+	holds := func(o *excerpt) bool {
+		return o.Path == x.Path && o.holds(x.StartLine) && o.holds(x.StartLine+len(x.lines)-1) && (marked(o) || !marked(x))
+	}
+	return slices.ContainsFunc(earlier, holds) ||
+		slices.ContainsFunc(later, func(o *excerpt) bool { return holds(o) && (len(o.lines) > len(x.lines) || marked(o) != marked(x)) })
+}
+
 // current reports whether x shows the file at path.
 func (x *excerpt) current(path string) bool { return x.Path == path }
 

@@ -164,7 +164,7 @@ type state struct {
 
 func (a *asker) legend() string {
 	if a.together {
-		return legend + untrusted
+		return legend + untrusted + disproving
 	}
 	return legend
 }
@@ -173,12 +173,12 @@ func (a *asker) legend() string {
 func (a *asker) request(inquiries []*inquiry) judge.Request {
 	s := state{Legend: a.legend(), Task: a.Task, RepositoryContext: a.Context, Evidence: []shown{}}
 	var questions judge.Questions
+	var excerpts []*excerpt
 	included, ids := map[*excerpt]bool{}, map[string]bool{}
 	for n, q := range inquiries {
 		for _, x := range q.excerpts {
 			if !included[x] {
-				included[x] = true
-				s.Evidence = append(s.Evidence, x.shown)
+				included[x], excerpts = true, append(excerpts, x)
 			}
 		}
 		for _, text := range q.Unseen {
@@ -197,6 +197,12 @@ func (a *asker) request(inquiries []*inquiry) judge.Request {
 				question.ID = id + "_" + question.ID
 			}
 			questions = append(questions, question)
+		}
+	}
+	for i, x := range excerpts {
+		// Jev weighs an excerpt by its role, so only a chat model is spared a repeat.
+		if !a.together || !a.Review || !x.repeatedIn(excerpts[:i], excerpts[i+1:]) {
+			s.Evidence = append(s.Evidence, x.shown)
 		}
 	}
 	return judge.Request{State: s, Questions: questions}
