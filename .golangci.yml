@@ -40,7 +40,7 @@ linters:
           deny:
             - {pkg: github.com/tracecheck/tracecheck, desc: packets comes right after collect}
         analysis:
-          files: ["${base-path}/internal/{syntax,xref,checks}/**", "!$test"]
+          files: ["${base-path}/internal/{lang,syntax,xref,checks}/**", "!$test"]
           list-mode: lax
           allow:
             - github.com/tracecheck/tracecheck/collect
@@ -49,6 +49,7 @@ linters:
             - github.com/tracecheck/tracecheck/internal/digest
             - github.com/tracecheck/tracecheck/internal/secrets
             - github.com/tracecheck/tracecheck/internal/glob
+            - github.com/tracecheck/tracecheck/internal/lang
             - github.com/tracecheck/tracecheck/internal/syntax
             - github.com/tracecheck/tracecheck/internal/tasks
             - github.com/tracecheck/tracecheck/internal/xref

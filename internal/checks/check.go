@@ -16,6 +16,7 @@ import (
 	"iter"
 
 	"github.com/tracecheck/tracecheck/collect"
+	"github.com/tracecheck/tracecheck/internal/lang"
 	"github.com/tracecheck/tracecheck/internal/syntax"
 	"github.com/tracecheck/tracecheck/packets"
 )
@@ -28,10 +29,13 @@ type Check struct {
 	Summary string
 	// Doc says, in Markdown, when it fires and when it stays quiet.
 	Doc string
-	// Languages limits the files that it sees. Nil is every language with a
-	// grammar or, with AnyText, every file.
-	Languages []syntax.Language
-	AnyText   bool
+	// Needs lists the roles that a language's table must have for the check to run.
+	Needs []lang.Role
+	// Families are those in which a fixture shows it to fire, and the only ones
+	// that it runs on. Package all fills it in.
+	Families []lang.Family
+	// AnyText gives it every file instead, with a tree or without.
+	AnyText bool
 	// Tests lets it report in tests and fixtures too.
 	Tests bool
 	// Rank orders leads from 0 to 1, likeliest first. A finding may override it.

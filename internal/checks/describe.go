@@ -1,7 +1,9 @@
 package checks
 
 import (
-	"github.com/tracecheck/tracecheck/internal/syntax"
+	"strings"
+
+	"github.com/tracecheck/tracecheck/internal/lang"
 	"github.com/tracecheck/tracecheck/packets"
 )
 
@@ -11,8 +13,8 @@ type Description struct {
 	Kind    packets.Kind `json:"kind"`
 	Summary string       `json:"summary"`
 	Doc     string       `json:"doc"`
-	// Languages is empty for a check that is not limited to some of them.
-	Languages []syntax.Language `json:"languages,omitempty"`
+	// Languages is empty for a check that reads any file.
+	Languages []string `json:"languages,omitempty"`
 	// Rule marks a repository's own rule.
 	Rule bool `json:"rule,omitempty"`
 }
@@ -20,7 +22,13 @@ type Description struct {
 // Describe returns the descriptions of checks, in their order.
 func Describe(list []*Check) (descriptions []Description) {
 	for _, c := range list {
-		descriptions = append(descriptions, Description{c.ID, c.Kind, c.Summary, c.Doc, c.Languages, c.rule})
+		d := Description{ID: c.ID, Kind: c.Kind, Summary: c.Summary, Doc: c.Doc, Rule: c.rule}
+		for _, l := range lang.All() {
+			if !c.AnyText && c.Reads(l) {
+				d.Languages = append(d.Languages, l.Name)
+			}
+		}
+		descriptions = append(descriptions, d)
 	}
 	return descriptions
 }
@@ -30,9 +38,5 @@ func (d Description) Only() string {
 	if len(d.Languages) == 0 {
 		return ""
 	}
-	names := "Languages:"
-	for _, language := range d.Languages {
-		names += " " + string(language) + ","
-	}
-	return names[:len(names)-1] + "."
+	return "Languages: " + strings.Join(d.Languages, ", ") + "."
 }

@@ -7,6 +7,7 @@ import (
 
 	"github.com/tracecheck/tracecheck/collect"
 	"github.com/tracecheck/tracecheck/internal/checks/code"
+	"github.com/tracecheck/tracecheck/internal/lang"
 	"github.com/tracecheck/tracecheck/internal/syntax"
 )
 
@@ -130,7 +131,7 @@ func (e *Edit) drops(lost, gained []syntax.Node) (drops []Drop) {
 // change wrote or edited, which may now do the dropped work.
 func (r *run) delegates(d Drop) bool {
 	starts := func(after, before string) bool {
-		return slices.ContainsFunc(code.Names(after), func(name string) bool {
+		return slices.ContainsFunc(lang.Names(after), func(name string) bool {
 			return r.edited()[name] && !code.Mentions(before, name) && (d.Function == nil || name != d.Function.Name)
 		})
 	}
@@ -163,7 +164,7 @@ func (d Drop) Became(text string) bool {
 // node, such as the first statement of a block that lost its guard.
 func (e *Edit) Keeps(old syntax.Node) bool {
 	if code.IsBlock(old) {
-		old = code.Part(old, 0)
+		old = old.Part(0)
 	}
 	if !old.Ok() {
 		return false

@@ -8,6 +8,7 @@ import (
 
 	"github.com/tracecheck/tracecheck/collect"
 	"github.com/tracecheck/tracecheck/internal/checks/code"
+	"github.com/tracecheck/tracecheck/internal/lang"
 	"github.com/tracecheck/tracecheck/internal/syntax"
 )
 
@@ -77,7 +78,7 @@ func (e *Edit) Bears(n syntax.Node) bool {
 		}
 	}
 	return e.Function != nil && slices.ContainsFunc(code.Variables(n), func(v syntax.Node) bool {
-		names := code.Names(v.Text())
+		names := lang.Names(v.Text())
 		return len(names) > 0 && e.names[names[len(names)-1]]
 	})
 }
@@ -127,14 +128,14 @@ func (v *Version) nodesOf(f *syntax.Function) (nodes []syntax.Node) {
 	}
 	visit := func(n syntax.Node) bool {
 		if n.IsComment() || n.IsError() || n != root && code.IsFunction(n) && unit(v.Tree.Outline().Around(n)) != f ||
-			isDecorator(n) && v.unitAt(n.Line()) != f {
+			n.Is(lang.Decorator) && v.unitAt(n.Line()) != f {
 			return false
 		}
 		nodes = append(nodes, n)
 		return true
 	}
 	first := root
-	for isDecorator(first.Prev()) {
+	for first.Prev().Is(lang.Decorator) {
 		first = first.Prev()
 	}
 	for ; first != root; first = first.Next() {
@@ -143,8 +144,6 @@ func (v *Version) nodesOf(f *syntax.Function) (nodes []syntax.Node) {
 	root.Walk(visit)
 	return nodes
 }
-
-func isDecorator(n syntax.Node) bool { return n.Kind() == "decorator" || n.Kind() == "attribute_item" }
 
 func (f *File) findEdits() (edits []*Edit) {
 	if f.New.Tree == nil {
@@ -167,7 +166,7 @@ func (f *File) findEdits() (edits []*Edit) {
 			byFunction[function], edits = e, append(edits, e)
 		}
 		if len(e.OldNodes) > 0 {
-			for _, name := range code.Names(text) {
+			for _, name := range lang.Names(text) {
 				e.names[name] = true
 			}
 		}
@@ -209,8 +208,8 @@ func (v *Version) unitsOn(line int) []*syntax.Function {
 	if f == nil {
 		return units
 	}
-	for f != nil && v.Tree.Language.IsScript() && (f.Node.Line() == line || f.End == line) && !code.IsBlock(f.Node.Parent()) &&
-		f.Node.Kind() != "method_definition" && f.Node.Parent().Kind() != "export_statement" {
+	for f != nil && v.Tree.Language.Family == lang.Script && (f.Node.Line() == line || f.End == line) && !code.IsBlock(f.Node.Parent()) &&
+		!f.Node.Is(lang.Method) && !f.Node.Parent().Is(lang.Export) {
 		f = unit(f.Parent)
 		units = append(units, f)
 	}

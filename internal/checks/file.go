@@ -1,14 +1,13 @@
 package checks
 
 import (
-	"path"
-	"slices"
 	"sort"
 	"strings"
 	"sync"
 
 	"github.com/tracecheck/tracecheck/collect"
 	"github.com/tracecheck/tracecheck/internal/checks/code"
+	"github.com/tracecheck/tracecheck/internal/lang"
 	"github.com/tracecheck/tracecheck/internal/secrets"
 	"github.com/tracecheck/tracecheck/internal/syntax"
 )
@@ -17,7 +16,7 @@ import (
 // white space.
 type File struct {
 	collect.File
-	Language syntax.Language
+	Language *lang.Language
 	// Old and New are the two versions. A check may rely on New.Tree unless it
 	// takes AnyText.
 	Old, New *Version
@@ -25,7 +24,6 @@ type File struct {
 	test     bool
 	refusal  error // why New has no tree
 	edits    func() []*Edit
-	inline   func() []collect.Range    // Rust's test modules
 	original []collect.Hunk            // with those of white space
 	matches  map[string][]syntax.Match // by rule
 }
@@ -40,10 +38,9 @@ type Version struct {
 }
 
 func newFile(source collect.File) *File {
-	f := &File{File: source, Language: syntax.LanguageOf(source.Path), test: IsTestPath(source.Path), original: source.Hunks}
+	f := &File{File: source, Language: lang.Of(source.Path), test: lang.IsTest(source.Path), original: source.Hunks}
 	f.Old, f.New = newVersion(source.BasePath(), source.Before), newVersion(source.Path, source.After)
 	f.edits = sync.OnceValue(f.findEdits)
-	f.inline = sync.OnceValue(f.testModules)
 	return f
 }
 
@@ -64,7 +61,7 @@ func newVersion(path, text string) *Version {
 // parse reads both trees and then settles which lines changed.
 func (f *File) parse(cache *syntax.Cache) {
 	if f.Kind != collect.Deleted {
-		if f.Before != "" && syntax.LanguageOf(f.BasePath()) == f.Language {
+		if f.Before != "" && lang.Of(f.BasePath()) == f.Language {
 			cache.ParseVersions(f.Path, f.After, f.Before)
 		}
 		f.New.Tree, f.refusal = cache.Try(f.Path, f.After)
@@ -163,7 +160,7 @@ func (f *File) Gap(old syntax.Node) collect.Range {
 	if r.Len() <= few {
 		return r
 	}
-	names := code.Names(f.Old.Line(old.Line()))
+	names := lang.Names(f.Old.Line(old.Line()))
 	best, most := r.Start, 0
 	for line := r.Start; line <= min(r.End, r.Start+200); line++ {
 		shared := 0
@@ -206,35 +203,5 @@ func (f *File) around(r collect.Range) collect.Range {
 
 // InTest reports whether a line is part of a test or a fixture.
 func (f *File) InTest(line int) bool {
-	return f.test || slices.ContainsFunc(f.inline(), func(r collect.Range) bool { return r.Contains(line) })
-}
-
-func (f *File) testModules() (found []collect.Range) {
-	if f.Language != syntax.Rust {
-		return nil
-	}
-	for item := range f.New.Tree.Root().Children() {
-		if item.Kind() == "attribute_item" && code.Mentions(item.Text(), "test") && !code.Mentions(item.Text(), "not") {
-			start := item.Line()
-			for item.Kind() == "attribute_item" || item.IsComment() {
-				item = item.Next()
-			}
-			found = append(found, collect.Range{Start: start, End: item.EndLine()})
-		}
-	}
-	return found
-}
-
-// IsTestPath reports whether a path is that of a test or a fixture.
-func IsTestPath(name string) bool {
-	folder, base := path.Split(name)
-	for part := range strings.SplitSeq(strings.ToLower(folder), "/") {
-		if code.OneOf(strings.Trim(part, "_"), "test tests testdata test-data test_data fixture fixtures mock mocks snapshots e2e evals benches") ||
-			strings.HasSuffix(part, "-tests") || strings.HasSuffix(part, "_tests") {
-			return true
-		}
-	}
-	words := code.Words(strings.TrimSuffix(base, path.Ext(base)))
-	return len(words) > 0 && (words[0] == "test" || code.OneOf(words[len(words)-1], "test tests conftest fixture fixtures")) ||
-		strings.Contains(base, ".spec.") || strings.Contains(base, "_spec.rb")
+	return f.test || f.New.Tree != nil && f.New.Tree.InTest(line)
 }

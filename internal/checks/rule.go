@@ -13,6 +13,7 @@ import (
 
 	"github.com/tracecheck/tracecheck/collect"
 	"github.com/tracecheck/tracecheck/internal/checks/code"
+	"github.com/tracecheck/tracecheck/internal/lang"
 	"github.com/tracecheck/tracecheck/internal/syntax"
 	"github.com/tracecheck/tracecheck/packets"
 )
@@ -29,7 +30,7 @@ type Rule struct {
 	Line int
 
 	queryLine int
-	compiled  map[syntax.Language]func() (*syntax.Query, error)
+	compiled  map[*lang.Language]func() (*syntax.Query, error)
 }
 
 // A rule is as specific as its author made it, so only a query earns a place
@@ -53,15 +54,15 @@ func (r Rule) covers(path string) bool {
 
 // Validate compiles the query, which loading leaves undone because it is slow.
 // It must fit at least one language that the rule's paths can name.
-func (r Rule) Validate() error { return r.validate("") }
+func (r Rule) Validate() error { return r.validate(nil) }
 
-func (r Rule) validate(first syntax.Language) error {
+func (r Rule) validate(first *lang.Language) error {
 	if r.Query == "" {
 		return nil
 	}
 	var worst *syntax.QueryError
-	var worstIn syntax.Language
-	for _, language := range append([]syntax.Language{first}, syntax.Languages()...) {
+	var worstIn *lang.Language
+	for _, language := range append([]*lang.Language{first}, lang.All()...) {
 		if r.compiled[language] == nil {
 			continue
 		}
@@ -144,7 +145,7 @@ func (r Rule) reportFunctions(p *Pass) {
 		for _, e := range file.edits() {
 			if e.Function != nil {
 				finding := r.finding(e.Function, nil)
-				line := code.Field(e.Function.Node, "name", "parameters", "parameter", "body").Line()
+				line := e.Function.Node.Slot(lang.Name, lang.Parameters, lang.OnlyParameter, lang.Body).Line()
 				finding.Range, finding.function = collect.Range{Start: line, End: line}, e.Function
 				p.Report(file, finding)
 			}

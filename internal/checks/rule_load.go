@@ -15,6 +15,7 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/tracecheck/tracecheck/internal/glob"
+	"github.com/tracecheck/tracecheck/internal/lang"
 	"github.com/tracecheck/tracecheck/internal/syntax"
 )
 
@@ -130,8 +131,8 @@ func readRule(mapping *yaml.Node) (rule Rule, line int, err error) {
 	case rule.Hypothesis == "":
 		return rule, rule.Line, errors.New("the rule needs a hypothesis: one sentence that is true when the code is wrong")
 	}
-	rule.compiled = map[syntax.Language]func() (*syntax.Query, error){}
-	for _, language := range syntax.Languages() {
+	rule.compiled = map[*lang.Language]func() (*syntax.Query, error){}
+	for _, language := range lang.All() {
 		if rule.Query != "" && slices.ContainsFunc(rule.Paths, func(glob string) bool { return canName(glob, language) }) {
 			rule.compiled[language] = sync.OnceValues(func() (*syntax.Query, error) { return syntax.NewQuery(language, rule.Query) })
 		}
@@ -205,11 +206,11 @@ func readGlobs(value *yaml.Node) (globs []string, err error) {
 }
 
 // canName reports whether a glob can match a file of the language.
-func canName(glob string, language syntax.Language) bool {
+func canName(glob string, language *lang.Language) bool {
 	base := path.Base(glob)
 	if !strings.Contains(base, ".") || strings.ContainsAny(path.Ext(base), "*?[") {
 		return true
 	}
 	return slices.ContainsFunc(strings.FieldsFunc(base, func(r rune) bool { return strings.ContainsRune(".,{}", r) }),
-		func(extension string) bool { return syntax.LanguageOf("."+extension) == language })
+		func(extension string) bool { return lang.Of("."+extension) == language })
 }

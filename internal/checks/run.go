@@ -11,6 +11,7 @@ import (
 	"sync"
 
 	"github.com/tracecheck/tracecheck/collect"
+	"github.com/tracecheck/tracecheck/internal/lang"
 	"github.com/tracecheck/tracecheck/internal/syntax"
 	"github.com/tracecheck/tracecheck/internal/tasks"
 	"github.com/tracecheck/tracecheck/internal/xref"
@@ -38,6 +39,10 @@ type Result struct {
 	Candidates []packets.Candidate
 	Suppressed []Suppression
 	Notes      []string
+	// Depths says how closely each changed file was read, by path.
+	Depths map[string]lang.Depth
+	// Skipped lists the selected checks that do not read a changed language.
+	Skipped []Skip
 }
 
 var errUnreliable = errors.New("much of it has syntax errors")
@@ -93,7 +98,7 @@ func Run(ctx context.Context, in Input, builtin []*Check) (Result, error) {
 		return (s.check.Kind != packets.Proven || s.finding.Unproven) && (r.proofOnly[s.file.Path] || !in.Change.Sendable(s.file.Path))
 	})
 	r.describe()
-	result := Result{}
+	result := Result{Depths: r.depths(), Skipped: r.skipped(selected)}
 	sites := merge(r.sites)
 	sites, result.Suppressed = r.suppress(sites, in.DistrustNewSuppressions, func(id string) bool {
 		_, err := Select(builtin, rules, []string{id}, nil)
@@ -153,7 +158,7 @@ func (p *Pass) execute() {
 }
 
 func (c *Check) applies(f *File) bool {
-	return (c.Tests || !f.test) && (c.AnyText || f.New.Tree != nil) && (c.Languages == nil || slices.Contains(c.Languages, f.Language))
+	return (c.Tests || !f.test) && (c.AnyText || f.New.Tree != nil && c.Reads(f.Language))
 }
 
 // load parses the changed files, several at a time.

@@ -2,12 +2,11 @@ package checks
 
 import (
 	"fmt"
-	"path"
 	"slices"
 	"strings"
 
 	"github.com/tracecheck/tracecheck/collect"
-	"github.com/tracecheck/tracecheck/internal/checks/code"
+	"github.com/tracecheck/tracecheck/internal/lang"
 	"github.com/tracecheck/tracecheck/internal/syntax"
 	"github.com/tracecheck/tracecheck/packets"
 )
@@ -66,7 +65,7 @@ func screenAll(p *Pass) {
 // screenRank puts edited code before new code, and both before tests and prose.
 func (f *File) screenRank(line int, edited bool) float64 {
 	switch {
-	case f.InTest(line), code.OneOf(strings.ToLower(path.Ext(f.Path)), ".md .mdx .rst .txt .adoc"):
+	case f.InTest(line), f.Language.Has(lang.Prose):
 		return 0.04
 	case edited:
 		return 0.2
@@ -100,7 +99,7 @@ func (f *File) windows(screened map[*syntax.Function]bool) (windows []Finding) {
 		}
 		// The brace that closes a new class needs no screen of its own.
 		if inFunction {
-			outside = slices.DeleteFunc(outside, func(line int) bool { return len(code.Names(f.New.Line(line))) == 0 })
+			outside = slices.DeleteFunc(outside, func(line int) bool { return len(lang.Names(f.New.Line(line))) == 0 })
 		}
 		for _, line := range outside {
 			add(collect.Range{Start: line, End: line}, collect.Range{})
@@ -112,7 +111,7 @@ func (f *File) windows(screened map[*syntax.Function]bool) (windows []Finding) {
 		unseen := !inFunction && hunk.Before.Len() == 0
 		for line := hunk.Before.Start; line <= hunk.Before.End && !unseen; line++ {
 			twin := f.Old.unitAt(line)
-			unseen = !screened[twin] && (!inFunction || twin == nil && len(code.Names(f.Old.Line(line))) > 0)
+			unseen = !screened[twin] && (!inFunction || twin == nil && len(lang.Names(f.Old.Line(line))) > 0)
 			unseen = unseen && (!f.Old.blank(line) || strings.TrimSpace(f.Old.Text(hunk.Before)) == "")
 		}
 		if unseen {

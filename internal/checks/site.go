@@ -8,8 +8,8 @@ import (
 	"sync"
 
 	"github.com/tracecheck/tracecheck/collect"
-	"github.com/tracecheck/tracecheck/internal/checks/code"
 	"github.com/tracecheck/tracecheck/internal/digest"
+	"github.com/tracecheck/tracecheck/internal/lang"
 	"github.com/tracecheck/tracecheck/internal/secrets"
 	"github.com/tracecheck/tracecheck/internal/syntax"
 	"github.com/tracecheck/tracecheck/packets"
@@ -186,7 +186,7 @@ func (s *site) fillText() {
 	if s.Kind == packets.Screen {
 		lines = s.file.trim(lines)
 		if finding.function != nil {
-			lines.Start = code.Field(finding.function.Node, "name", "parameters", "body").Line()
+			lines.Start = finding.function.Node.Slot(lang.Name, lang.Parameters, lang.Body).Line()
 		}
 		lines.End = lines.Start
 	}

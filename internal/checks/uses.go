@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/tracecheck/tracecheck/internal/syntax"
+	"github.com/tracecheck/tracecheck/internal/lang"
 	"github.com/tracecheck/tracecheck/internal/xref"
 	"github.com/tracecheck/tracecheck/packets"
 )
@@ -91,7 +91,7 @@ func Elsewhere(uses []xref.Use) string {
 
 // Exercise says how to see a broken use of name fail.
 func Exercise(use xref.Use, name string) string {
-	if language := use.Source.File.Language; language == syntax.Python || language == syntax.JavaScript {
+	if use.Source.File.Language.Has(lang.Unbuilt) {
 		return fmt.Sprintf("Run the code in %s that uses `%s`.", use.Source.Path, name)
 	}
 	return fmt.Sprintf("Build %s, and see the error at `%s`.", use.Source.Path, name)

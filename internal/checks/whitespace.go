@@ -1,13 +1,13 @@
 package checks
 
 import (
-	"path"
 	"slices"
 	"strings"
 	"sync"
 
 	"github.com/tracecheck/tracecheck/collect"
 	"github.com/tracecheck/tracecheck/internal/checks/code"
+	"github.com/tracecheck/tracecheck/internal/lang"
 	"github.com/tracecheck/tracecheck/internal/syntax"
 )
 
@@ -16,7 +16,6 @@ import (
 // nesting, and in formats whose lines are commands.
 func (f *File) meaningfulHunks() []collect.Hunk {
 	parsed := f.Old.Tree != nil && f.New.Tree != nil
-	yaml := code.OneOf(strings.ToLower(path.Ext(f.Path)), ".yml .yaml")
 	oldShape, newShape := sync.OnceValue(f.Old.shape), sync.OnceValue(f.New.shape)
 	oldDepths, newDepths := sync.OnceValue(f.Old.depths), sync.OnceValue(f.New.depths)
 	return slices.DeleteFunc(slices.Clone(f.Hunks), func(h collect.Hunk) bool {
@@ -28,7 +27,7 @@ func (f *File) meaningfulHunks() []collect.Hunk {
 		case !slices.Equal(strings.Fields(before), strings.Fields(after)), !slices.Equal(f.commands(before), f.commands(after)):
 			return false
 		}
-		return !yaml && f.Language != syntax.Python || strings.Join(clip(oldDepths(), h.Before), "") == strings.Join(clip(newDepths(), h.After), "")
+		return !f.Language.Has(lang.Indented) || strings.Join(clip(oldDepths(), h.Before), "") == strings.Join(clip(newDepths(), h.After), "")
 	})
 }
 
@@ -36,9 +35,7 @@ func (f *File) meaningfulHunks() []collect.Hunk {
 // a setting, and is nil for any other. A line keeps what white space means in
 // it: all of it beside a quote, and the tab that starts a Makefile's recipe.
 func (f *File) commands(text string) (commands []string) {
-	name := strings.ToLower(path.Base(f.Path))
-	makefile := code.OneOf(name, "makefile gnumakefile") || path.Ext(name) == ".mk"
-	if !makefile && name != "dockerfile" && !code.OneOf(path.Ext(name), ".sh .bash .zsh .ps1 .rb .yml .yaml .toml .ini .env") {
+	if !f.Language.Has(lang.LineBased) {
 		return nil
 	}
 	for line := range strings.Lines(text) {
@@ -49,7 +46,7 @@ func (f *File) commands(text string) (commands []string) {
 		if !strings.ContainsAny(command, `"'`) {
 			command = strings.Join(strings.Fields(command), " ")
 		}
-		if makefile && line[0] == '\t' {
+		if f.Language.Has(lang.Tabbed) && line[0] == '\t' {
 			command = "\t" + command
 		}
 		commands = append(commands, command)
@@ -63,26 +60,26 @@ func withoutSpace(text string) string { return strings.Join(strings.Fields(text)
 // end, the text of its strings, and how deep Python's statements lie.
 func (v *Version) shape() []string {
 	shape := make([][]byte, len(v.lines)+1)
-	python := v.Tree.Language == syntax.Python
+	indented := v.Tree.Language.Has(lang.Indented)
 	v.Tree.Root().Walk(func(n syntax.Node) bool {
 		at := min(n.Line(), len(shape)) - 1
 		switch {
 		case n.IsComment(), !v.Changed(collect.Range{Start: n.Line(), End: n.EndLine() + 1}):
 			return false
 		case code.IsString(n):
-			docstring := python && n.Parent().Kind() == "expression_statement"
+			docstring := indented && n.Parent().Is(lang.ExpressionStatement)
 			for i, line := range strings.Split(n.Text(), "\n") {
 				if !docstring && at+i < len(shape) {
 					shape[at+i] = append(append(shape[at+i], line...), 0)
 				}
 			}
 			return false
-		case n.Kind() == "return_statement" && !n.Child(0).Ok():
+		case n.Is(lang.Return) && !n.Child(0).Ok():
 			shape[at] = append(shape[at], '!')
-		case n.IsLeaf() && n.Kind() != "jsx_text":
+		case n.IsLeaf() && !n.Is(lang.Markup):
 			shape[at] = append(append(shape[at], n.Text()...), 0)
 		}
-		if python && code.IsBlock(n.Parent()) {
+		if indented && code.IsBlock(n.Parent()) {
 			for up := n; up.Ok(); up = up.Parent() {
 				shape[at] = append(shape[at], '>')
 			}

@@ -9,8 +9,8 @@ import (
 	"sync"
 
 	"github.com/tracecheck/tracecheck/collect"
-	"github.com/tracecheck/tracecheck/internal/checks"
 	"github.com/tracecheck/tracecheck/internal/checks/code"
+	"github.com/tracecheck/tracecheck/internal/lang"
 	"github.com/tracecheck/tracecheck/internal/secrets"
 	"github.com/tracecheck/tracecheck/internal/syntax"
 	"github.com/tracecheck/tracecheck/verify"
@@ -48,7 +48,7 @@ func newBench(s Subject, watches []watch, files Worktree) *bench {
 func (b *bench) tests(s Subject, files Worktree) string {
 	seen := map[string]string{}
 	for _, name := range files.Paths {
-		if !checks.IsTestPath(name) {
+		if !lang.IsTest(name) {
 			continue
 		}
 		if text, err := files.Read(name); err == nil {
@@ -67,7 +67,7 @@ func (b *bench) tests(s Subject, files Worktree) string {
 		}
 	}
 	for name := range b.Code {
-		if src, ok := files.source(name); ok && !checks.IsTestPath(name) && len(src.inlineTests()) > 0 {
+		if src, ok := files.source(name); ok && !lang.IsTest(name) && len(src.inlineTests()) > 0 {
 			seen["in "+name] = src.digest(src.inlineTests(), true)
 		}
 	}

@@ -10,10 +10,9 @@ import (
 	"unicode/utf8"
 
 	"github.com/tracecheck/tracecheck/collect"
-	"github.com/tracecheck/tracecheck/internal/checks"
 	"github.com/tracecheck/tracecheck/internal/config"
+	"github.com/tracecheck/tracecheck/internal/lang"
 	"github.com/tracecheck/tracecheck/internal/report"
-	"github.com/tracecheck/tracecheck/internal/syntax"
 )
 
 // describeCoverage puts into words what the plan leaves out, and returns the
@@ -25,7 +24,7 @@ func (p *Prepared) describeCoverage(plan *report.Plan) (lacking []string) {
 		case row.State == collect.Partial || row.State == collect.Failed:
 			lacking = append(lacking, row.Path)
 		case row.Reason == collect.ReasonUntracked && p.request.IncludeUntracked == nil:
-			if isSource(row.Path) {
+			if lang.Of(row.Path).IsSource() {
 				source = append(source, row.Path)
 			} else {
 				other = append(other, row.Path)
@@ -62,7 +61,7 @@ func (p *Prepared) setAsideUnseen() {
 	change, reasons := p.change, map[string]collect.Reason{}
 	change.Files = slices.DeleteFunc(change.Files, func(f collect.File) bool {
 		switch {
-		case syntax.LanguageOf(f.BasePath()) != "" && !checks.IsTestPath(f.BasePath()):
+		case lang.Of(f.BasePath()).Resolved && !lang.IsTest(f.BasePath()):
 			return false
 		case f.Kind == collect.Deleted && p.models.proposer == nil:
 			reasons[f.Path] = collect.ReasonDeleted
@@ -105,8 +104,8 @@ func (p *Prepared) distrustBinaries() {
 // meantAsText tells source and settings from what is really binary.
 func (p *Prepared) meantAsText(row collect.Coverage) bool {
 	name := strings.ToLower(path.Base(row.Path))
-	source, extension := isSource(name), path.Ext(name)
-	if !source && extension != "" && !slices.Contains(strings.Fields(otherText), extension) {
+	source, extension := lang.Of(name).IsSource(), path.Ext(name)
+	if extension != "" && !lang.Of(name).Known() {
 		return false
 	}
 	if source {
@@ -174,15 +173,4 @@ func shellWord(word string) string {
 		return word
 	}
 	return "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
-}
-
-// otherSource lists the extensions of source code that has no grammar here.
-const otherSource = ".c .h .cc .cpp .cxx .hpp .m .mm .cs .kt .kts .scala .swift .rb .php .sh .bash .ps1 .sql .graphql " +
-	".vue .svelte .dart .ex .exs .erl .hs .lua .pl .r .zig .clj .ml .fs .groovy .tf .proto .css .html"
-
-// otherText lists the extensions of settings, scripts and prose.
-const otherText = ".json .jsonc .yml .yaml .toml .ini .cfg .conf .properties .env .gradle .cmake .mk .bat .cmd .psm1 .zsh .md .txt"
-
-func isSource(name string) bool {
-	return syntax.LanguageOf(name) != "" || slices.Contains(strings.Fields(otherSource), strings.ToLower(path.Ext(name)))
 }

@@ -15,7 +15,7 @@ import (
 	"strings"
 	"unicode"
 
-	"github.com/tracecheck/tracecheck/internal/syntax"
+	"github.com/tracecheck/tracecheck/internal/lang"
 )
 
 // commandWords lists what could be a file's name in a command: each argument,
@@ -78,7 +78,7 @@ func digestFile(name string) (sum string, ok bool) {
 }
 
 func isScript(name string) bool {
-	return syntax.LanguageOf(name) != "" || slices.Contains([]string{".sh", ".bash", ".ps1", ".rb", ".pl", ".php", ".lua"}, filepath.Ext(name))
+	return lang.Of(name).Parsed() || slices.Contains([]string{".sh", ".bash", ".ps1", ".rb", ".pl", ".php", ".lua"}, filepath.Ext(name))
 }
 
 // absentScript returns the first script that a failed command names, if the

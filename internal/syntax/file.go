@@ -1,14 +1,17 @@
 package syntax
 
 import (
+	"sort"
 	"strings"
 	"sync"
 	"sync/atomic"
+
+	"github.com/tracecheck/tracecheck/internal/lang"
 )
 
 // File is a parsed text. It never changes.
 type File struct {
-	Language Language
+	Language *lang.Language
 	Text     string
 
 	grammar    *grammar
@@ -19,6 +22,9 @@ type File struct {
 	folds     map[int32]*fold // by the index of the block
 	unfolding atomic.Int64    // the time spent on parsing folds
 	fold      *fold           // set if this is only the piece of a file that a fold holds
+
+	testsOnce sync.Once
+	tests     []Lines
 
 	outlineOnce sync.Once
 	outline     *Outline
@@ -93,4 +99,30 @@ func (f *File) NodeAt(start, end int) Node {
 		return f.fold.block
 	}
 	return n
+}
+
+// InTest reports whether a line lies in code that a decorator marks as a test,
+// in a language that keeps tests beside their subject.
+func (f *File) InTest(line int) bool {
+	marks := f.Language.Tests.Marks
+	if marks == nil {
+		return false
+	}
+	f.testsOnce.Do(func() {
+		f.Root().Skim(func(n Node) bool {
+			if last := len(f.tests) - 1; last >= 0 && n.EndLine() <= f.tests[last].End {
+				return false
+			}
+			if n.Is(lang.Decorator) && marks(n.Text()) {
+				item := n
+				for item.Is(lang.Decorator, lang.Comment) {
+					item = item.Next()
+				}
+				f.tests = append(f.tests, Lines{n.Line(), max(n.EndLine(), item.EndLine())})
+			}
+			return n == f.Root() || n.Is(lang.Owner) || n.Fills(lang.Body) && n.Parent().Is(lang.Owner)
+		})
+	})
+	i := sort.Search(len(f.tests), func(i int) bool { return f.tests[i].End >= line })
+	return i < len(f.tests) && f.tests[i].Start <= line
 }

@@ -26,9 +26,8 @@ TSPoint ts_node_end_point(TSNode);
 uint16_t ts_node_symbol(TSNode);
 bool ts_node_is_named(TSNode);
 bool ts_node_is_missing(TSNode);
-bool ts_node_is_extra(TSNode);
 
-enum { flag_named = 1, flag_missing = 2, flag_extra = 4 };
+enum { flag_named = 1, flag_missing = 2 };
 
 // flat has the layout of the Go type record.
 typedef struct {
@@ -55,8 +54,7 @@ static int32_t flatten(TSNode root, flat *out, int32_t capacity, int32_t max_dep
 			.after = count,
 			.symbol = ts_node_symbol(node),
 			.field = ts_tree_cursor_current_field_id(&cursor),
-			.flags = ts_node_is_named(node) * flag_named | ts_node_is_missing(node) * flag_missing |
-				ts_node_is_extra(node) * flag_extra,
+			.flags = ts_node_is_named(node) * flag_named | ts_node_is_missing(node) * flag_missing,
 		};
 		if (ts_tree_cursor_goto_first_child(&cursor)) {
 			parent = at;
@@ -101,8 +99,7 @@ var _ [C.sizeof_flat]byte = [unsafe.Sizeof(record{})]byte{}
 const (
 	flagNamed   = C.flag_named
 	flagMissing = C.flag_missing
-	flagExtra   = C.flag_extra
-	flagFolded  = 8 // set in Go, on the block of a [fold]
+	flagFolded  = 4 // set in Go, on the block of a [fold]
 	errorSymbol = 0xffff
 )
 

@@ -9,6 +9,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/tracecheck/tracecheck/internal/lang"
 	"github.com/tracecheck/tracecheck/internal/tasks"
 )
 
@@ -29,26 +30,34 @@ type fold struct {
 	tables     *tables
 }
 
-// bodyFrames gives the text before and after a body that makes a file of it.
-var bodyFrames = map[Language][2]string{
-	Go:   {"func f()", "\n"},
-	Java: {"class C{void f()", "}"},
-	Rust: {"fn f()", ""},
+// Bodies returns the parts of a text that [Cache.Parse] is likely to fold.
+func Bodies(path, text string) (bodies []string) {
+	folding := lang.Of(path).Folding
+	if len(text) < minFolded || folding == nil {
+		return nil
+	}
+	for _, body := range folding.Bodies(text) {
+		bodies = append(bodies, text[body.Start:body.End])
+	}
+	return bodies
 }
 
 // parseFolded parses f's text with its function bodies left out. It reports
 // false if there are none, or if the parser does not take them for blocks.
 func (f *File) parseFolded(o parseOptions) bool {
-	bodies := findBodies(f.Language, f.Text)
+	if f.Language.Folding == nil {
+		return false
+	}
+	bodies := f.Language.Folding.Bodies(f.Text)
 	// The second try leaves in what the first showed to be something else.
 	for try := 0; try < 2 && len(bodies) > 0; try++ {
 		if f.parseWithout(bodies, o) != nil {
 			return false
 		}
 		f.folds = make(map[int32]*fold, len(bodies))
-		confirmed := slices.DeleteFunc(slices.Clone(bodies), func(body extent) bool {
-			block := f.NodeAt(body.start, body.end)
-			if block.Kind() != "block" || block.StartByte() != body.start || block.EndByte() != body.end {
+		confirmed := slices.DeleteFunc(slices.Clone(bodies), func(body lang.Extent) bool {
+			block := f.NodeAt(body.Start, body.End)
+			if !block.Is(lang.Block) || block.StartByte() != body.Start || block.EndByte() != body.End {
 				return true
 			}
 			f.nodes[block.index].flags |= flagFolded
@@ -65,17 +74,17 @@ func (f *File) parseFolded(o parseOptions) bool {
 
 // parseWithout parses the text with `{}` for each body, and moves the nodes to
 // where they stand in the whole text.
-func (f *File) parseWithout(bodies []extent, o parseOptions) error {
+func (f *File) parseWithout(bodies []lang.Extent, o parseOptions) error {
 	// A gap is what was cut up to a closing brace, which now stands at an offset.
 	type gap struct{ at, bytes, lines int32 }
 	gaps := make([]gap, 1, len(bodies)+1)
 	var short strings.Builder
 	done := 0
 	for _, body := range bodies {
-		short.WriteString(f.Text[done : body.start+1])
-		cut, last := f.Text[body.start+1:body.end-1], gaps[len(gaps)-1]
+		short.WriteString(f.Text[done : body.Start+1])
+		cut, last := f.Text[body.Start+1:body.End-1], gaps[len(gaps)-1]
 		gaps = append(gaps, gap{int32(short.Len()), last.bytes + int32(len(cut)), last.lines + int32(strings.Count(cut, "\n"))})
-		done = body.end - 1
+		done = body.End - 1
 	}
 	short.WriteString(f.Text[done:])
 	if err := f.parseText(short.String(), parseTimeout, o); err != nil {
@@ -117,11 +126,11 @@ func (d *fold) open() *File {
 }
 
 func (d *fold) parse(limit time.Duration) bool {
-	piece, block, frame := d.piece, d.block.record(), bodyFrames[d.piece.Language]
-	if limit < time.Millisecond || piece.parseText(frame[0]+d.block.Text()+frame[1], limit, parseOptions{}) != nil {
+	piece, block, frame := d.piece, d.block.record(), d.piece.Language.Folding
+	if limit < time.Millisecond || piece.parseText(frame.Before+d.block.Text()+frame.After, limit, parseOptions{}) != nil {
 		return false
 	}
-	shift := block.start - int32(len(frame[0]))
+	shift := block.start - int32(len(frame.Before))
 	first := int32(slices.IndexFunc(piece.nodes, func(r record) bool {
 		return r.symbol == block.symbol && r.start+shift == block.start && r.end+shift == block.end
 	}))

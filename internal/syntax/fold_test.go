@@ -7,6 +7,8 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 	sitter "github.com/smacker/go-tree-sitter"
+
+	"github.com/tracecheck/tracecheck/internal/lang"
 )
 
 // describe writes down all that can be asked of a file's nodes.
@@ -31,13 +33,13 @@ func describe(f *File) (lines []string) {
 	return lines
 }
 
-func parseWhole(language Language, text string) (*File, error) {
-	return parse(language, text, parseOptions{inspect: func(*File, *sitter.Node) {}})
+func parseWhole(language string, text string) (*File, error) {
+	return parse(lang.Of(language), text, parseOptions{inspect: func(*File, *sitter.Node) {}})
 }
 
 // foldSamples hold two bodies that fold, among things that only look like one.
-var foldSamples = map[Language]string{
-	Rust: `macro_rules! make { () => { fn made() { let padding = "makes this body long enough to be worth folding"; } }; }
+var foldSamples = map[string]string{
+	".rs": `macro_rules! make { () => { fn made() { let padding = "makes this body long enough to be worth folding"; } }; }
 impl<'a> Shape<'a> {
     fn edges(&'a self, n: [u8; 2]) -> char {
         let (open, raw) = ('{', r#"a "}" b"#); /* } /* nested */ } */
@@ -47,7 +49,7 @@ impl<'a> Shape<'a> {
 }
 fn outer() { fn inner() {} match union { a => { let padding = "makes this block long enough to be worth folding"; } } }
 `,
-	Go: `package p
+	".go": `package p
 var f = func() { padding := "makes this body long enough to be worth folding by far" }
 func external(a int)
 type T struct { Padding, Makes, This, Body, Long, Enough, To, Be, Worth, Folding int }
@@ -58,7 +60,7 @@ func (t *T) Edges(a interface{ M() }) struct{ N int } {
 func generic[E any](e E) { padding := "makes this body long enough to be worth folding" }
 func outer() { type inner int; padding := "makes this body long enough to be worth folding" }
 `,
-	Java: `class Shape {
+	".java": `class Shape {
   Runnable r = () -> { String padding = "makes this body long enough to be worth folding"; };
   Shape() { String padding = "makes this body long enough to be worth folding by far"; }
   @Marked(a = {1}) char edges(int n) throws Fault {
@@ -73,14 +75,14 @@ func outer() { type inner int; padding := "makes this body long enough to be wor
 `,
 }
 
-func foldSample(language Language) string {
+func foldSample(language string) string {
 	return foldSamples[language] + strings.Repeat("// This makes the file large.\n", 200)
 }
 
 func TestFoldedFileReadsLikeAWholeOne(t *testing.T) {
 	for language := range foldSamples {
 		text := foldSample(language)
-		folded, _ := parse(language, text, parseOptions{})
+		folded, _ := parse(lang.Of(language), text, parseOptions{})
 		whole, _ := parseWhole(language, text)
 		if len(folded.folds) != 2 || whole.HasErrors() {
 			t.Fatalf("%s: %d bodies are folded, want 2; errors: %v", language, len(folded.folds), whole.HasErrors())
@@ -102,7 +104,7 @@ func TestFoldedFileReadsLikeAWholeOne(t *testing.T) {
 
 func TestErrorInAFoldedBodyStaysThere(t *testing.T) {
 	for _, fault := range []string{"let = = ;", "(]", strings.Repeat("(", 2000) + strings.Repeat(")", 2000)} {
-		file, _ := parse(Rust, strings.Replace(foldSample(Rust), "let padding = \"makes this block", fault+"; let padding = \"makes this block", 1), parseOptions{})
+		file, _ := parse(lang.Of(".rs"), strings.Replace(foldSample(".rs"), "let padding = \"makes this block", fault+"; let padding = \"makes this block", 1), parseOptions{})
 		for _, function := range file.Outline().Functions {
 			if got := function.Node.HasError(); got != (function.Name == "outer") {
 				t.Errorf("with %.10q, HasError of %s = %v", fault, function.Name, got)
@@ -113,9 +115,9 @@ func TestErrorInAFoldedBodyStaysThere(t *testing.T) {
 }
 
 func TestSearchFindsNodesInFoldedBodies(t *testing.T) {
-	cache, text := NewCache(), foldSample(Go)
+	cache, text := NewCache(), foldSample(".go")
 	file := cache.Parse("a.go", text)
-	query, err := NewQuery(Go, `(call_expression function: (identifier) @name)`)
+	query, err := NewQuery(lang.Of(".go"), `(call_expression function: (identifier) @name)`)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -127,7 +129,7 @@ func TestSearchFindsNodesInFoldedBodies(t *testing.T) {
 
 // FuzzFolded folds any text. Where neither way of parsing finds an error, the two must agree.
 func FuzzFolded(f *testing.F) {
-	languages := []Language{Go, Java, Rust}
+	languages := []string{".go", ".java", ".rs"}
 	for i, language := range languages {
 		f.Add(uint8(i), foldSamples[language])
 	}
@@ -137,7 +139,7 @@ func FuzzFolded(f *testing.F) {
 		if err != nil {
 			return
 		}
-		folded := &File{Language: language, Text: text, grammar: whole.grammar, lineStarts: whole.lineStarts}
+		folded := &File{Language: whole.Language, Text: text, grammar: whole.grammar, lineStarts: whole.lineStarts}
 		if !folded.parseFolded(parseOptions{}) {
 			return
 		}

@@ -1,6 +1,10 @@
 package syntax
 
-import "iter"
+import (
+	"iter"
+
+	"github.com/tracecheck/tracecheck/internal/lang"
+)
 
 // Node is a place in a [File]'s tree. Nodes are small values that compare with
 // ==. The zero Node is "none", and every method is safe on it.
@@ -57,7 +61,7 @@ func (n Node) HasError() bool {
 	if n.file == nil || !n.file.hasErrors && n.file.folds == nil {
 		return false
 	}
-	_, isOwner := outlineRole(n.file.Language, n)
+	isOwner := n.Is(lang.Owner)
 	for i := n.index; i < n.record().after; i++ {
 		if inner := (Node{n.file, i}); inner.IsError() || inner.folded() && !isOwner && n.index > 0 && inner.HasError() {
 			return true
@@ -67,7 +71,7 @@ func (n Node) HasError() bool {
 }
 
 // IsComment reports whether n is a comment, or a line continuation.
-func (n Node) IsComment() bool { return n.record().flags&flagExtra != 0 && !n.IsError() }
+func (n Node) IsComment() bool { return n.Is(lang.Comment) }
 
 // IsLeaf reports whether n has no children of any kind.
 func (n Node) IsLeaf() bool { return n.record().after <= n.index+1 }

@@ -2,15 +2,15 @@ package syntax
 
 import (
 	"sort"
-	"strings"
 	"sync"
+
+	"github.com/tracecheck/tracecheck/internal/lang"
 )
 
 // Outline is the structure of a file, in terms that hold for every grammar.
 type Outline struct {
 	// Functions is in source order, so a function comes before those it holds.
-	// Every JavaScript and TypeScript function is listed. In other languages a
-	// lambda or closure counts as part of the function that holds it.
+	// A [lang.Closure] counts as part of the function that holds it.
 	Functions []Function
 
 	file    *File
@@ -71,23 +71,22 @@ func newOutline(file *File) *Outline {
 	stack := []frame{{end: len(file.Text) + 1, function: -1}}
 	var parents []int
 	file.Root().Skim(func(n Node) bool {
-		isFunction, isOwner := outlineRole(file.Language, n)
-		if !isFunction && !isOwner {
+		if !isFunction(n) && !n.Is(lang.Owner) {
 			return true
 		}
 		for len(stack) > 1 && stack[len(stack)-1].end <= n.StartByte() {
 			stack = stack[:len(stack)-1]
 		}
 		top := stack[len(stack)-1]
-		if n.Kind() == "func_literal" && top.function >= 0 {
+		if n.Is(lang.Closure) && top.function >= 0 {
 			return true
 		}
-		name := givenName(n)
-		if n.Kind() == "method_declaration" && file.Language == Go {
-			top.qualified = baseTypeName(n.Field("receiver").Child(0).Field("type"))
+		name := coreName(n.Slot(lang.Title)).Text()
+		if holder := coreName(n.Slot(lang.Holder)); holder.Ok() {
+			top.qualified = joinNames(top.qualified, holder.Text())
 		}
 		next := frame{end: n.EndByte(), qualified: joinNames(top.qualified, name), function: top.function}
-		if isFunction {
+		if isFunction(n) {
 			start, doc := leadingLines(n)
 			next.function = len(o.Functions)
 			parents = append(parents, top.function)
@@ -106,63 +105,18 @@ func newOutline(file *File) *Outline {
 	return o
 }
 
-// outlineRole says whether n is a function, or lends its name to those it holds.
-func outlineRole(language Language, n Node) (function, owner bool) {
-	switch n.Kind() {
-	case "function_declaration", "method_declaration", "func_literal", "function_definition", "function_item",
-		"constructor_declaration", "compact_constructor_declaration", "method_definition", "arrow_function",
-		"function_expression", "function", "generator_function", "generator_function_declaration":
-		return n.Field("body").Ok(), false
-	case "class_definition", "class_declaration", "abstract_class_declaration", "class", "interface_declaration",
-		"record_declaration", "internal_module", "impl_item", "trait_item", "mod_item":
-		return false, true
-	case "enum_declaration":
-		return false, language == Java
+// coreName returns the name at the heart of a title or a type, or none.
+func coreName(n Node) Node {
+	for n.Slot(lang.Core).Ok() {
+		n = n.Slot(lang.Core)
 	}
-	return false, false
+	if !n.Is(lang.Identifier, lang.Primitive) {
+		return Node{}
+	}
+	return n
 }
 
-// givenName is a declaration's own name, else the key or variable that holds it.
-func givenName(n Node) string {
-	if n.Kind() == "impl_item" {
-		return baseTypeName(n.Field("type"))
-	}
-	name := n.Field("name")
-	if !name.Ok() {
-		switch holder := n.Parent(); holder.Kind() {
-		case "variable_declarator", "public_field_definition":
-			name = holder.Field("name")
-		case "field_definition":
-			name = holder.Field("property")
-		case "pair":
-			name = holder.Field("key")
-		case "expression_list":
-			name = holder.Parent().Field("name")
-		}
-	}
-	if !strings.HasSuffix(name.Kind(), "identifier") {
-		return ""
-	}
-	return name.Text()
-}
-
-// baseTypeName strips pointers, paths and type arguments from a Go or Rust type.
-func baseTypeName(n Node) string {
-	for {
-		switch n.Kind() {
-		case "pointer_type", "parenthesized_type":
-			n = n.Child(0)
-		case "generic_type", "reference_type":
-			n = n.Field("type")
-		case "scoped_type_identifier":
-			n = n.Field("name")
-		case "type_identifier", "primitive_type":
-			return n.Text()
-		default:
-			return ""
-		}
-	}
-}
+func isFunction(n Node) bool { return n.Is(lang.Function) && n.Slot(lang.Body).Ok() }
 
 func joinNames(outer, name string) string {
 	if outer == "" || name == "" {
@@ -176,15 +130,8 @@ func joinNames(outer, name string) string {
 func statementOf(n Node) Node {
 	for {
 		parent := n.Parent()
-		switch parent.Kind() {
-		case "decorated_definition":
-		case "export_statement", "variable_declarator", "lexical_declaration", "variable_declaration", "pair",
-			"public_field_definition", "field_definition", "assignment_expression", "expression_statement",
-			"ambient_declaration", "type_declaration", "const_declaration", "var_declaration":
-			if parent.Line() < n.Line()-1 || n.Next().Ok() && !strings.HasSuffix(n.Next().Kind(), "comment") {
-				return n
-			}
-		default:
+		introduces := parent.Is(lang.Introducer) && parent.Line() >= n.Line()-1 && (!n.Next().Ok() || n.Next().IsComment())
+		if !introduces && !parent.Is(lang.Decorated) {
 			return n
 		}
 		n = parent
@@ -196,14 +143,14 @@ func statementOf(n Node) Node {
 func leadingLines(n Node) (start, doc int) {
 	n = statementOf(n)
 	start, doc = n.Line(), n.Line()
-	if n.Parent().StartByte() == n.StartByte() && n.Parent().Kind() == "block" {
+	if n.Parent().StartByte() == n.StartByte() && n.Parent().Is(lang.Block) && n.Parent().Parent().Ok() {
 		n = n.Parent() // a Python block starts after the comment that opens it
 	}
 	for p := n.Prev(); p.Ok(); p = p.Prev() {
-		switch p.Kind() {
-		case "decorator", "attribute_item":
+		switch {
+		case p.Is(lang.Decorator):
 			start = p.Line()
-		case "comment", "line_comment", "block_comment":
+		case p.IsComment():
 			if trails := p.Prev().Ok() && p.Prev().EndLine() == p.Line(); trails || p.EndLine() < doc-1 {
 				return start, doc
 			}

@@ -3,12 +3,13 @@ package syntax
 import (
 	"context"
 	"errors"
-	"regexp"
 	"strings"
 	"sync"
 	"time"
 
 	sitter "github.com/smacker/go-tree-sitter"
+
+	"github.com/tracecheck/tracecheck/internal/lang"
 )
 
 const (
@@ -38,7 +39,7 @@ type Cache struct {
 }
 
 type cacheKey struct {
-	language Language
+	language *lang.Language
 	text     string
 }
 
@@ -49,7 +50,12 @@ type cacheEntry struct {
 }
 
 // NewCache returns an empty cache.
-func NewCache() *Cache { return &Cache{entries: map[cacheKey]*cacheEntry{}} }
+func NewCache() *Cache {
+	if len(lang.All()) == 0 {
+		panic("syntax: no language is registered; import internal/lang/all")
+	}
+	return &Cache{entries: map[cacheKey]*cacheEntry{}}
+}
 
 // Parse returns the tree of a file, or nil if it has none.
 func (c *Cache) Parse(path, text string) *File {
@@ -59,7 +65,7 @@ func (c *Cache) Parse(path, text string) *File {
 
 // Try is like [Cache.Parse] and also says why a file has no tree.
 func (c *Cache) Try(path, text string) (*File, error) {
-	return c.load(LanguageOf(path), text, parseOptions{})
+	return c.load(lang.Of(path), text, parseOptions{})
 }
 
 // parseOptions apply only if a text is not yet in the cache.
@@ -69,8 +75,8 @@ type parseOptions struct {
 	last    *lastTree
 }
 
-func (c *Cache) load(language Language, text string, o parseOptions) (*File, error) {
-	if language == "" {
+func (c *Cache) load(language *lang.Language, text string, o parseOptions) (*File, error) {
+	if !language.Parsed() {
 		return nil, ErrNoGrammar
 	}
 	key := cacheKey{language, text}
@@ -85,7 +91,7 @@ func (c *Cache) load(language Language, text string, o parseOptions) (*File, err
 	return entry.file, entry.err
 }
 
-func parse(language Language, text string, o parseOptions) (*File, error) {
+func parse(language *lang.Language, text string, o parseOptions) (*File, error) {
 	lines := strings.Count(text, "\n") + 1
 	switch {
 	case len(text) > maxBytes:
@@ -93,7 +99,7 @@ func parse(language Language, text string, o parseOptions) (*File, error) {
 	case len(text) > minifiedBytes && len(text)/lines > minifiedLine:
 		return nil, ErrMinified
 	}
-	file := &File{Language: language, Text: text, grammar: grammars[language](), lineStarts: lineStarts(text, lines)}
+	file := &File{Language: language, Text: text, grammar: grammarOf(language), lineStarts: lineStarts(text, lines)}
 	if o.inspect == nil && len(text) >= minFolded && file.parseFolded(o) {
 		return file, nil
 	}
@@ -105,7 +111,10 @@ func parse(language Language, text string, o parseOptions) (*File, error) {
 
 // parseText gives f the nodes of text.
 func (f *File) parseText(text string, limit time.Duration, o parseOptions) error {
-	source := parsable(f.Language, text)
+	source := text
+	if f.Language.Mask != nil {
+		source = f.Language.Mask(text)
+	}
 	earlier := o.last.editedTo(source)
 	tree, err := f.grammar.parse(source, earlier, limit)
 	if err == nil && earlier != nil && tree.RootNode().HasError() {
@@ -143,21 +152,6 @@ func (g *grammar) parse(source string, earlier *sitter.Tree, limit time.Duration
 	parser.SetOperationLimit(int(limit.Microseconds()))
 	// With a context that can be cancelled, the binding races with its own goroutine.
 	return parser.ParseCtx(context.Background(), earlier, []byte(source))
-}
-
-var typeofImport = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`<typeof import\([^()\n]*\)>`) })
-
-// parsable hides from the parser two forms from which it does not recover: the
-// type argument in f<typeof import("x")>(), and Rust's try! macro, whose name has
-// since become a keyword. No offset moves.
-func parsable(language Language, text string) string {
-	if language == Rust {
-		text = strings.ReplaceAll(text, "try!(", "tr_!(")
-	}
-	if (language == TypeScript || language == TSX) && strings.Contains(text, "<typeof import(") {
-		text = typeofImport().ReplaceAllStringFunc(text, func(form string) string { return strings.Repeat(" ", len(form)) })
-	}
-	return text
 }
 
 func lineStarts(text string, lines int) []int32 {

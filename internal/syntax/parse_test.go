@@ -8,6 +8,8 @@ import (
 	"testing"
 
 	sitter "github.com/smacker/go-tree-sitter"
+
+	"github.com/tracecheck/tracecheck/internal/lang"
 )
 
 var parseSamples = map[string]string{
@@ -49,7 +51,7 @@ func TestFlatTreeMatchesTheLibrary(t *testing.T) {
 				compare(child, want.Child(i))
 			}
 		}
-		file, err := parse(LanguageOf(path), text, parseOptions{inspect: func(f *File, root *sitter.Node) { compare(f.Root(), root) }})
+		file, err := parse(lang.Of(path), text, parseOptions{inspect: func(f *File, root *sitter.Node) { compare(f.Root(), root) }})
 		if err != nil || file.HasErrors() != (path == "bad.go") || file.Root().HasError() != file.HasErrors() {
 			t.Errorf("%s: error %v, or HasErrors is wrong", path, err)
 		}

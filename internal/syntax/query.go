@@ -8,12 +8,14 @@ import (
 	"strings"
 
 	sitter "github.com/smacker/go-tree-sitter"
+
+	"github.com/tracecheck/tracecheck/internal/lang"
 )
 
 // Query is a compiled tree-sitter query for one language. It is safe for
 // concurrent use, and its C memory is freed with it.
 type Query struct {
-	language   Language
+	language   *lang.Language
 	compiled   *sitter.Query
 	captures   []string      // by capture id
 	predicates [][]predicate // by pattern
@@ -55,8 +57,8 @@ func (m Match) Node(name string) Node {
 
 // NewQuery compiles a query, which takes up to 30 ms. It knows the predicates
 // #eq?, #match? and #any-of?, and their #not- forms. An error is a [QueryError].
-func NewQuery(language Language, source string) (*Query, error) {
-	compiled, err := sitter.NewQuery([]byte(source), grammars[language]().language)
+func NewQuery(language *lang.Language, source string) (*Query, error) {
+	compiled, err := sitter.NewQuery([]byte(source), grammarOf(language).language)
 	if err != nil {
 		return nil, queryError(source, err)
 	}
@@ -156,7 +158,7 @@ func (c *Cache) Search(path, text string, queries []*Query, spans []Lines) ([][]
 			}
 		}
 	}
-	file, err := c.load(LanguageOf(path), text, parseOptions{inspect: search})
+	file, err := c.load(lang.Of(path), text, parseOptions{inspect: search})
 	if err == nil && found == nil {
 		_, err = parse(file.Language, text, parseOptions{inspect: func(_ *File, root *sitter.Node) { search(file, root) }})
 	}

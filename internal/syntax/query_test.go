@@ -4,6 +4,8 @@ import (
 	"errors"
 	"strings"
 	"testing"
+
+	"github.com/tracecheck/tracecheck/internal/lang"
 )
 
 func TestSearch(t *testing.T) {
@@ -20,7 +22,7 @@ func TestSearch(t *testing.T) {
 		{call + `(#not-match? @f "^.$"))`, []Lines{{1, 4}}, "print"},
 		{call + `(#any-of? @a "a" "c"))`, []Lines{{1, 4}}, "f print"},
 	} {
-		query, err := NewQuery(Python, c.query)
+		query, err := NewQuery(lang.Of(".py"), c.query)
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -54,15 +56,15 @@ func TestBadQueries(t *testing.T) {
 		"((call) @a\n (#any-of? @a @a @a))": "needs quoted text",
 	} {
 		var fault *QueryError
-		if _, err := NewQuery(Python, query); !errors.As(err, &fault) || fault.Line != 2 || !strings.Contains(fault.Message, want) {
+		if _, err := NewQuery(lang.Of(".py"), query); !errors.As(err, &fault) || fault.Line != 2 || !strings.Contains(fault.Message, want) {
 			t.Errorf("%q: got %#v, want %q on line 2", query, err, want)
 		}
 	}
 }
 
 func BenchmarkNewQuery(b *testing.B) {
-	for _, language := range Languages() {
-		b.Run(string(language), func(b *testing.B) {
+	for _, language := range lang.All() {
+		b.Run(language.Name, func(b *testing.B) {
 			for b.Loop() {
 				if _, err := NewQuery(language, "((identifier) @site (#eq? @site \"eval\"))"); err != nil {
 					b.Fatal(err)

@@ -5,6 +5,8 @@ import (
 	"strings"
 
 	sitter "github.com/smacker/go-tree-sitter"
+
+	"github.com/tracecheck/tracecheck/internal/lang"
 )
 
 // ParseVersions puts two versions of a file in the cache. The second reuses
@@ -13,7 +15,7 @@ func (c *Cache) ParseVersions(path, first, second string) {
 	last := &lastTree{}
 	defer last.keep(nil, "")
 	for _, text := range []string{first, second} {
-		if _, err := c.load(LanguageOf(path), text, parseOptions{last: last}); err != nil {
+		if _, err := c.load(lang.Of(path), text, parseOptions{last: last}); err != nil {
 			return
 		}
 	}

@@ -16,7 +16,7 @@ func TestSecondVersionReadsAsIfParsedAlone(t *testing.T) {
 		t.Fatal(err)
 	}
 	samples := maps.Clone(parseSamples)
-	samples["b.rs"], samples["b.go"], samples["b.java"] = foldSample(Rust), foldSample(Go), foldSample(Java)
+	samples["b.rs"], samples["b.go"], samples["b.java"] = foldSample(".rs"), foldSample(".go"), foldSample(".java")
 	rapid.Check(t, func(t *rapid.T) {
 		path := rapid.SampledFrom(slices.Sorted(maps.Keys(samples))).Draw(t, "path")
 		lines := strings.SplitAfter(samples[path], "\n")

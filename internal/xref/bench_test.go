@@ -41,7 +41,7 @@ func (c bigCrate) Paths() []string     { return c.paths }
 func (bigCrate) Untracked(string) bool { return false }
 
 func (c bigCrate) Read(path string) (string, error) {
-	i, err := strconv.Atoi(stem(path)[1:])
+	i, err := strconv.Atoi(Stem(path)[1:])
 	if path == "Cargo.toml" {
 		return "[package]\nname = \"big\"\n", nil
 	} else if err != nil {

@@ -9,6 +9,7 @@ import (
 	"github.com/go-git/go-git/v5/plumbing/format/gitignore"
 
 	"github.com/tracecheck/tracecheck/collect"
+	"github.com/tracecheck/tracecheck/internal/lang"
 	"github.com/tracecheck/tracecheck/internal/syntax"
 )
 
@@ -32,36 +33,31 @@ type Break struct {
 	// Uses has those without a doubt first.
 	Uses []Use
 
-	gaps []gap
-	lang language
-	// word is what every file that uses it holds.
-	word string
+	Gaps     []Gap
+	resolver Resolver
+	// Word is what every file that uses it holds.
+	Word string
 }
 
-func (b *Break) isModule() bool { return b.gaps[0].name == "" }
+func (b *Break) IsModule() bool { return b.Gaps[0].Name == "" }
 
 // explains reports whether v is a failure to find b.
-func (b *Break) explains(v value) bool {
-	return (v.kind == missing || v.kind == foreign) && slices.ContainsFunc(v.gaps, func(g gap) bool { return slices.Contains(b.gaps, g) })
+func (b *Break) explains(v Value) bool {
+	return (v.Kind == Missing || v.Kind == Foreign) && slices.ContainsFunc(v.Gaps, func(g Gap) bool { return slices.Contains(b.Gaps, g) })
 }
 
-func (b *Break) add(source *Source, ref syntax.Ref, v value) {
-	use := Use{Ref: ref, Source: source, Doubt: v.doubt}
+func (b *Break) add(source *Source, ref syntax.Ref, v Value) {
+	use := Use{Ref: ref, Source: source, Doubt: v.Doubt}
 	repeated := slices.ContainsFunc(b.Uses, func(u Use) bool { return u.Source == source && u.Line() == use.Line() })
 	if repeated || ref.Write || ref.Macro && ref.Call == nil {
 		return
 	}
-	if source.File.Language == syntax.JavaScript && ref.Call == nil && !b.isModule() && ref.Expr.Op == syntax.MemberOp && !inImport(ref.Node) {
+	if source.File.Language.Has(lang.Untyped) && ref.Call == nil && !b.IsModule() && ref.Expr.Op == syntax.MemberOp && !ref.Node.Parent().Is(lang.Specifier) {
 		use.Doubt = cmp.Or(use.Doubt, "reading a missing property only gives undefined")
 	}
 	if use = use.inPlace(); !use.Excused {
 		b.Uses = append(b.Uses, use)
 	}
-}
-
-func inImport(n syntax.Node) bool {
-	kind := n.Parent().Kind()
-	return kind == "import_specifier" || kind == "export_specifier" || kind == "import_clause"
 }
 
 // doubt casts a doubt on every use.
@@ -83,32 +79,32 @@ func importRef(d *syntax.Decl) syntax.Ref {
 
 // settle drops the breaks that have no use or that something else may mend,
 // and orders the uses of the rest.
-func (q *query) settle(breaks []*Break, files []collect.File) []Break {
+func (q *Query) settle(breaks []*Break, files []collect.File) []Break {
 	breaks = slices.DeleteFunc(breaks, func(b *Break) bool { return len(b.Uses) == 0 || q.mayBeBuilt(b) })
 	var probes []*probe
 	for _, b := range breaks {
 		b.doubt(q.unseenSupplier(b, files))
-		if b.lang.rules().dynamic && !b.isModule() {
-			probes = append(probes, &probe{name: b.word, lang: b.lang, from: b.Uses[0].Source.Path, needs: given})
+		if b.resolver.Rules().Dynamic && !b.IsModule() {
+			probes = append(probes, &probe{name: b.Word, resolver: b.resolver, from: b.Uses[0].Source.Path, needs: given})
 		}
 	}
 	q.budget = brokenBudget
 	complete := q.scan(probes, false)
 	var settled []Break
 	for _, b := range breaks {
-		if b.lang.rules().dynamic && !b.isModule() {
+		if b.resolver.Rules().Dynamic && !b.IsModule() {
 			if q.weighRivals(b, probes[0]); !complete {
 				b.doubt("a file that could not be searched may provide it")
 			}
 			probes = probes[1:]
 		}
 		slices.SortStableFunc(b.Uses, func(x, y Use) int {
-			order := func(u Use) []bool { return []bool{u.Doubt != "", u.Test, u.Import != b.isModule()} }
+			order := func(u Use) []bool { return []bool{u.Doubt != "", u.Test, u.Import != b.IsModule()} }
 			return cmp.Or(slices.CompareFunc(order(x), order(y), compareBools), strings.Compare(x.Source.Path, y.Source.Path), x.Line()-y.Line())
 		})
 		// An interface and its class may lose one method, which is one thing to mend.
 		repeated := slices.ContainsFunc(settled, func(other Break) bool {
-			return other.word == b.word && slices.EqualFunc(other.Uses, b.Uses, func(x, y Use) bool { return x.Node == y.Node && x.Source == y.Source })
+			return other.Word == b.Word && slices.EqualFunc(other.Uses, b.Uses, func(x, y Use) bool { return x.Node == y.Node && x.Source == y.Source })
 		})
 		if len(b.Uses) > 0 && !repeated {
 			settled = append(settled, *b)
@@ -129,92 +125,82 @@ func compareBools(a, b bool) int {
 
 // weighRivals looks, in a language where it is possible, for code elsewhere
 // that supplies the name: a subclass, an assignment from outside, or a global.
-func (q *query) weighRivals(b *Break, p *probe) {
-	member := b.gaps[0].owner != "" && b.gaps[0].owner != exportsOwner
+func (q *Query) weighRivals(b *Break, p *probe) {
+	member := b.Gaps[0].Owner != "" && b.Gaps[0].Owner != exportsOwner
 	heirs := sync.OnceValue(func() []Def { return q.mixers(b) })
 	if p.total > len(p.hits) {
 		b.doubt("too many files name it to rule out that one provides it")
 	}
 	for _, h := range p.hits {
-		text, err := q.text(h.path)
-		if !member && strings.Contains(text, "assign(global") && b.hasBareUse() {
+		text, err := q.Text(h.path)
+		if !member && strings.Contains(text, "assign(global") && b.HasBareUse() {
 			b.doubt(h.path + " may make it a global")
 		}
-		if err == nil && !member && !seemsToInject(text, b.word) {
+		if err == nil && !member && !seemsToInject(text, b.Word) {
 			continue
 		}
-		s := q.load(h.path)
+		s := q.Load(h.path)
 		if s == nil {
 			b.doubt(h.path + " was not parsed, and may provide it")
 			continue
 		}
-		for _, ref := range s.Symbols.RefsTo(b.word) {
-			if !ref.Write || ref.Expr.Op != syntax.MemberOp || s.lang.isTest(s.Path) {
+		for _, ref := range s.Symbols.RefsTo(b.Word) {
+			if !ref.Write || ref.Expr.Op != syntax.MemberOp || lang.IsTest(s.Path) {
 				continue
 			}
-			if v := q.meaning(s, ref.Expr); v.kind == unknown && member || b.explains(v) || v.kind == foreign && !member {
+			if v := q.meaning(s, ref.Expr); v.Kind == Unknown && member || b.explains(v) || v.Kind == Foreign && !member {
 				b.doubt(s.Path + " assigns to a member of that name")
 			}
 		}
 		for _, d := range s.Symbols.Decls {
 			switch rival := (Def{d, s}); {
-			case d.Name != b.word || d.Kind == syntax.ImportDecl && !rival.isMember():
-			case member && rival.isMember():
+			case d.Name != b.Word || d.Kind == syntax.ImportDecl && !rival.IsMember():
+			case member && rival.IsMember():
 				b.Uses = slices.DeleteFunc(b.Uses, func(u Use) bool { return q.mayReach(u, rival, heirs) })
-			case !member && s.File.Language.IsScript() && (d.Scope == s.Symbols.Top && !isScriptModule(s) && b.hasBareUse() || ambient(d.Node)):
+			case !member && s.resolver.Global(rival, b):
 				b.doubt(s.Path + " may declare it for other files")
 			}
 		}
 	}
 }
 
-// hasBareUse reports whether a global of the same name would mend any use.
-func (b *Break) hasBareUse() bool {
+// HasBareUse reports whether a global of the same name would mend any use.
+func (b *Break) HasBareUse() bool {
 	return slices.ContainsFunc(b.Uses, func(u Use) bool {
 		return u.Expr.Op == syntax.NameOp && u.Source.Symbols.Top.Lookup(u.Name) == nil
 	})
 }
 
-// ambient reports whether n is within `declare global` or `declare module`.
-func ambient(n syntax.Node) bool {
-	for n = n.Parent(); n.Ok(); n = n.Parent() {
-		if n.Kind() == "statement_block" && (n.Parent().Kind() == "ambient_declaration" || n.Parent().Kind() == "module") {
-			return true
-		}
-	}
-	return false
-}
-
 // seemsToInject reports whether text may put name into a module or the global scope from outside.
 func seemsToInject(text, name string) bool {
-	return hasWord(text, "."+name+" =") || hasWord(text, "."+name+"=") || hasWord(text, "declare") ||
-		!hasWord(text, "import") && !hasWord(text, "export") && !hasWord(text, "require")
+	return HasWord(text, "."+name+" =") || HasWord(text, "."+name+"=") || HasWord(text, "declare") ||
+		!HasWord(text, "import") && !HasWord(text, "export") && !HasWord(text, "require")
 }
 
 // mayReach reports whether the receiver of a use may be an object that has the member rival.
-func (q *query) mayReach(u Use, rival Def, heirs func() []Def) bool {
-	on := q.meaning(u.Source, u.Expr).on
+func (q *Query) mayReach(u Use, rival Def, heirs func() []Def) bool {
+	on := q.meaning(u.Source, u.Expr).On
 	if on == nil || rival.Owner() == nil {
 		return false
 	}
 	owner := Def{rival.Owner(), rival.Source}
-	if owner.Is(syntax.Abstract) && owner.Name == on.defs[0].Name || q.derives(owner, on.defs[0]) {
+	if owner.Is(syntax.Abstract) && owner.Name == on.Defs[0].Name || q.derives(owner, on.Defs[0]) {
 		return true
 	}
 	// A mixin meets the class in a third one.
-	return slices.ContainsFunc(heirs(), func(heir Def) bool { return q.derives(heir, on.defs[0]) && q.derives(heir, owner) })
+	return slices.ContainsFunc(heirs(), func(heir Def) bool { return q.derives(heir, on.Defs[0]) && q.derives(heir, owner) })
 }
 
 // mixers returns the classes with several bases in the files that name the owner of b.
-func (q *query) mixers(b *Break) (classes []Def) {
-	if !b.lang.rules().classBodyScope {
+func (q *Query) mixers(b *Break) (classes []Def) {
+	if !b.resolver.Rules().ClassBodyScope {
 		return nil
 	}
-	owner := b.gaps[0].owner
-	p := &probe{name: owner[strings.LastIndexByte(owner, '.')+1:], lang: b.lang, from: b.gaps[0].home}
+	owner := b.Gaps[0].Owner
+	p := &probe{name: owner[strings.LastIndexByte(owner, '.')+1:], resolver: b.resolver, from: b.Gaps[0].Home}
 	q.scan([]*probe{p}, false)
 	for _, h := range p.hits {
-		if s := q.load(h.path); s != nil {
+		if s := q.Load(h.path); s != nil {
 			for _, d := range s.Symbols.Decls {
 				if len(d.Bases) > 1 {
 					classes = append(classes, Def{d, s})
@@ -227,13 +213,16 @@ func (q *query) mixers(b *Break) (classes []Def) {
 
 // mayBeBuilt reports whether what is missing could be in a file that the tree
 // does not list: one that a build writes, a link, or part of a submodule.
-func (q *query) mayBeBuilt(b *Break) bool {
-	links, _ := q.tree.(interface{ Linked(path string) bool })
-	return slices.ContainsFunc(b.gaps, func(g gap) bool {
-		files := []string{g.home}
-		if dir := folder(g.home); b.lang.rules().closedWorld {
-			files = []string{dir + "x.pb.go", dir + "x_gen.go", dir + "zz_generated.go"}
-		} else if g.name != "" {
+func (q *Query) mayBeBuilt(b *Break) bool {
+	links, _ := q.Tree.(interface{ Linked(path string) bool })
+	return slices.ContainsFunc(b.Gaps, func(g Gap) bool {
+		files := []string{g.Home}
+		if generated := b.resolver.Rules().Generated; generated != nil {
+			files = nil
+			for _, name := range generated {
+				files = append(files, Folder(g.Home)+name)
+			}
+		} else if g.Name != "" {
 			return false
 		}
 		return slices.ContainsFunc(files, func(p string) bool { return q.ignored(p) || links != nil && links.Linked(p) })
@@ -241,13 +230,13 @@ func (q *query) mayBeBuilt(b *Break) bool {
 }
 
 // ignored reports whether the tree's .gitignore files cover p.
-func (q *query) ignored(p string) bool {
+func (q *Query) ignored(p string) bool {
 	var patterns []gitignore.Pattern
-	for _, dir := range slices.Backward(foldersAbove(p)) {
-		if !q.exists(dir + ".gitignore") {
+	for _, dir := range slices.Backward(FoldersAbove(p)) {
+		if !q.Exists(dir + ".gitignore") {
 			continue
 		}
-		text, _ := q.text(dir + ".gitignore") // an unreadable one ignores nothing
+		text, _ := q.Text(dir + ".gitignore") // an unreadable one ignores nothing
 		for line := range strings.SplitSeq(text, "\n") {
 			if strings.TrimSpace(line) != "" && line[0] != '#' {
 				patterns = append(patterns, gitignore.ParsePattern(line, strings.FieldsFunc(dir, func(r rune) bool { return r == '/' })))
@@ -259,7 +248,7 @@ func (q *query) ignored(p string) bool {
 
 func (x *Index) noteCapped(names []string) {
 	if names != nil {
-		x.note("not every file that names " + someOf(names) + " was parsed, so a broken use may have been missed")
+		x.Note("not every file that names " + someOf(names) + " was parsed, so a broken use may have been missed")
 	}
 }
 

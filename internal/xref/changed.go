@@ -18,7 +18,7 @@ type Revision struct {
 // Revisions pairs the functions of a file that have one qualified name in both
 // versions, and whose lines the change touched.
 func (x *Index) Revisions(f collect.File) []Revision {
-	if f.Before == "" || f.After == "" || len(f.Hunks) == 0 || x.languageOf(f.Path) == nil {
+	if f.Before == "" || f.After == "" || len(f.Hunks) == 0 || x.resolverOf(f.Path) == nil {
 		return nil
 	}
 	before, after := x.parse(f.Path, f.Before), x.parse(f.Path, f.After)
@@ -88,7 +88,7 @@ func (x *Index) Calls(ctx context.Context, functions []Def, parsed []string, onl
 			capped = append(capped, s.names[0])
 		}
 		namesakes := sync.OnceValue(func() []hit {
-			p := &probe{name: s.Name, lang: s.Source.lang, from: s.Source.Path, needs: given}
+			p := &probe{name: s.Name, resolver: s.Source.resolver, from: s.Source.Path, needs: given}
 			q.scan([]*probe{p}, false)
 			return p.hits
 		})
@@ -98,32 +98,32 @@ func (x *Index) Calls(ctx context.Context, functions []Def, parsed []string, onl
 		}
 	}
 	x.noteCapped(capped)
-	x.note(q.omitted...)
+	x.Note(q.omitted...)
 	return calls
 }
 
 // overriddenFor reports whether a method other than d may take a call that
 // resolves to d: a base's overload in Java, or a subclass's override in Python.
-func (q *query) overriddenFor(d Def, use Use, namesakes func() []hit) bool {
-	rules := d.Source.lang.rules()
-	if !d.isMember() || d.Is(syntax.Constructor) || d.Owner() == nil {
+func (q *Query) overriddenFor(d Def, use Use, namesakes func() []hit) bool {
+	rules := d.Source.resolver.Rules()
+	if !d.IsMember() || d.Is(syntax.Constructor) || d.Owner() == nil {
 		return false
 	}
 	owner := Def{d.Owner(), d.Source}
-	if q.steps = 0; rules.overloads {
-		return slices.ContainsFunc(q.bases(value{defs: []Def{owner}}), func(base value) bool {
-			v := q.member(d.Source, base, d.Name, syntax.FuncSpace)
-			return v.kind != missing || v.doubt != ""
+	if q.steps = 0; rules.Overloads {
+		return slices.ContainsFunc(q.bases(Value{Defs: []Def{owner}}), func(base Value) bool {
+			v := q.Member(d.Source, base, d.Name, syntax.FuncSpace)
+			return v.Kind != Missing || v.Doubt != ""
 		})
 	}
-	if !rules.classBodyScope || !use.Bound {
+	if !rules.ClassBodyScope || !use.Bound {
 		return false
 	}
 	return slices.ContainsFunc(namesakes(), func(h hit) bool {
-		if !q.mentions(h.path, "def "+d.Name) {
+		if !q.Mentions(h.path, "def "+d.Name) {
 			return false
 		}
-		s := q.load(h.path)
+		s := q.Load(h.path)
 		return s == nil || slices.ContainsFunc(s.Symbols.Decls, func(other *syntax.Decl) bool {
 			return other.Name == d.Name && other != d.Decl && other.Owner() != nil && q.derives(Def{other.Owner(), s}, owner) &&
 				Misfit(other, use.Call, true) == ""

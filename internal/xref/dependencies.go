@@ -11,14 +11,14 @@ import (
 
 // dependencies returns up to limit of the functions, constants and types that a
 // place uses: those on its own lines first, and calls before other mentions.
-func (q *query) dependencies(at *place, limit int) (excerpts []packets.Evidence) {
+func (q *Query) dependencies(at *place, limit int) (excerpts []packets.Evidence) {
 	if at.source == nil {
 		return nil
 	}
 	refs := at.source.Symbols.RefsIn(at.extent.Start, at.extent.End)
 	sortByDistance(refs, at.lines)
 	field := func(d Def) bool {
-		return d.Kind == syntax.VarDecl && d.isMember() && !d.Is(syntax.Static) && !constantName(d.Name)
+		return d.Kind == syntax.VarDecl && d.IsMember() && !d.Is(syntax.Static) && !constantName(d.Name)
 	}
 	for _, d := range q.definitions(at, refs, limit, field) {
 		excerpts = append(excerpts, definitionExcerpt(d, packets.Dependency))
@@ -28,7 +28,7 @@ func (q *query) dependencies(at *place, limit int) (excerpts []packets.Evidence)
 
 // namedOn returns up to limit definitions of the names on some lines of a place,
 // calls first.
-func (q *query) namedOn(at *place, lines []collect.Range, limit int) (excerpts []packets.Evidence) {
+func (q *Query) namedOn(at *place, lines []collect.Range, limit int) (excerpts []packets.Evidence) {
 	if at.source == nil {
 		return nil
 	}
@@ -64,7 +64,7 @@ func sortByDistance(refs []syntax.Ref, from collect.Range) {
 
 // definitions resolves refs in order, and returns the first limit definitions
 // that lie outside the place.
-func (q *query) definitions(at *place, refs []syntax.Ref, limit int, skip func(Def) bool) (defs []Def) {
+func (q *Query) definitions(at *place, refs []syntax.Ref, limit int, skip func(Def) bool) (defs []Def) {
 	const maxRefs = 300
 	q.focusOn("")
 	for _, ref := range refs[:min(len(refs), maxRefs)] {
@@ -75,7 +75,7 @@ func (q *query) definitions(at *place, refs []syntax.Ref, limit int, skip func(D
 		if !ok || skip(d) || d.Source.Path == at.path && at.extent.Contains(d.Node.Line()) {
 			continue
 		}
-		if d.Kind != syntax.TypeParamDecl && (d.Kind != syntax.VarDecl || !d.Local()) && !slices.ContainsFunc(defs, d.same) {
+		if d.Kind != syntax.TypeParamDecl && (d.Kind != syntax.VarDecl || !d.Local()) && !slices.ContainsFunc(defs, d.Same) {
 			defs = append(defs, d)
 		}
 	}
@@ -83,17 +83,17 @@ func (q *query) definitions(at *place, refs []syntax.Ref, limit int, skip func(D
 }
 
 // definitionOf resolves a reference, and a call of a type to its constructor.
-func (q *query) definitionOf(source *Source, ref syntax.Ref) (Def, bool) {
-	v := q.whole(q.meaning(source, ref.Expr))
+func (q *Query) definitionOf(source *Source, ref syntax.Ref) (Def, bool) {
+	v := q.Whole(q.meaning(source, ref.Expr))
 	if ref.Call != nil {
-		if constructor := q.constructorOf(source, v); constructor.kind == definition {
+		if constructor := q.constructorOf(source, v); constructor.Kind == Definition {
 			v = constructor
 		}
 	}
-	if v.kind != definition {
+	if v.Kind != Definition {
 		return Def{}, false
 	}
-	return bestOverload(v.defs, ref.Call), true
+	return bestOverload(v.Defs, ref.Call), true
 }
 
 // blockExcerpt shows a definition, and with a constant the block that it stands
@@ -102,7 +102,7 @@ func blockExcerpt(d Def) packets.Evidence {
 	const reach = 8
 	e := definitionExcerpt(d, packets.Dependency)
 	_, e.Line, _ = d.Lines()
-	if d.Kind != syntax.VarDecl || !capitalised(d.Name) || d.isMember() && !d.Is(syntax.Static) && !constantName(d.Name) {
+	if d.Kind != syntax.VarDecl || !Capitalised(d.Name) || d.IsMember() && !d.Is(syntax.Static) && !constantName(d.Name) {
 		return e
 	}
 	filled := func(line int) bool { return strings.TrimSpace(d.Source.File.Lines(line, line)) != "" }
@@ -119,7 +119,7 @@ func blockExcerpt(d Def) packets.Evidence {
 }
 
 func constantName(name string) bool {
-	return capitalised(name) && !slices.ContainsFunc([]byte(name), func(c byte) bool { return 'a' <= c && c <= 'z' }) && len(name) > 3
+	return Capitalised(name) && !slices.ContainsFunc([]byte(name), func(c byte) bool { return 'a' <= c && c <= 'z' }) && len(name) > 3
 }
 
 // bestOverload prefers a definition that has a body and fits the call.
@@ -133,15 +133,15 @@ func bestOverload(defs []Def, call *syntax.Call) Def {
 }
 
 // overridden returns the declarations, in bases and traits, of the method d.
-func (q *query) overridden(d Def) []Def {
-	if !d.isMember() || d.Owner() == nil {
+func (q *Query) overridden(d Def) []Def {
+	if !d.IsMember() || d.Owner() == nil {
 		return nil
 	}
 	q.steps = 0
 	var found []Def
-	for _, base := range q.bases(value{defs: []Def{{d.Owner(), d.Source}}}) {
-		if v := q.member(d.Source, base, d.Name, syntax.AnySpace); v.kind == definition {
-			found = append(found, v.defs[0])
+	for _, base := range q.bases(Value{Defs: []Def{{d.Owner(), d.Source}}}) {
+		if v := q.Member(d.Source, base, d.Name, syntax.AnySpace); v.Kind == Definition {
+			found = append(found, v.Defs[0])
 		}
 	}
 	return found

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/tracecheck/tracecheck/collect"
+	"github.com/tracecheck/tracecheck/internal/lang"
 	"github.com/tracecheck/tracecheck/internal/syntax"
 	"github.com/tracecheck/tracecheck/packets"
 )
@@ -35,8 +36,8 @@ type place struct {
 	defs   []Def
 }
 
-func (q *query) locate(p string, lines collect.Range) (*place, error) {
-	text, err := q.text(p)
+func (q *Query) locate(p string, lines collect.Range) (*place, error) {
+	text, err := q.Text(p)
 	if err != nil {
 		return nil, err
 	}
@@ -53,8 +54,8 @@ func (q *query) locate(p string, lines collect.Range) (*place, error) {
 	}
 	at := &place{path: p, text: text, lines: lines}
 	at.extent = collect.Range{Start: max(1, lines.Start-windowLines), End: min(total, lines.End+windowLines)}
-	if q.paid[p] = true; q.languageOf(p) != nil {
-		at.source = q.load(p)
+	if q.paid[p] = true; q.resolverOf(p) != nil {
+		at.source = q.Load(p)
 	}
 	if at.source != nil {
 		at.findDeclarations()
@@ -107,7 +108,7 @@ func (at *place) findDeclarations() {
 func nameable(d *syntax.Decl) bool {
 	switch d.Kind {
 	case syntax.FuncDecl:
-		return d.Name != "" || d.Node.Parent().Kind() == "export_statement" || d.Node.Parent().Field("left").Text() == syntax.WholeExport
+		return d.Name != "" || d.Node.Parent().Is(lang.Export) || d.Node.Parent().Slot(lang.Left).Text() == syntax.WholeExport
 	case syntax.TypeDecl, syntax.AliasDecl, syntax.VarDecl, syntax.ObjectDecl:
 		owner := d.Owner()
 		return d.Name != "" && !d.Local() && (owner == nil || owner.Kind != syntax.ObjectDecl)
@@ -123,7 +124,7 @@ func (at *place) subjects() []*subject {
 	return subjects
 }
 
-func (at *place) implementation(q *query) (packets.Evidence, error) {
+func (at *place) implementation(q *Query) (packets.Evidence, error) {
 	r := at.extent
 	if len(at.text) <= smallFile {
 		r = collect.Range{Start: 1, End: lineCount(at.text)}
@@ -134,10 +135,10 @@ func (at *place) implementation(q *query) (packets.Evidence, error) {
 			at.path, at.lines.Start, at.lines.End, len(e.Content), maxBytes)
 	}
 	if len(linesOf(at.text, r)) > maxImplementationBytes && e.Range() != r {
-		q.omit("only lines %d-%d of lines %d-%d are shown", e.StartLine, e.Range().End, r.Start, r.End)
+		q.Omit("only lines %d-%d of lines %d-%d are shown", e.StartLine, e.Range().End, r.Start, r.End)
 	}
 	e.Role, e.Symbol = packets.Implementation, at.symbol
-	q.rely(at.path)
+	q.Rely(at.path)
 	return e, nil
 }
 
@@ -190,7 +191,7 @@ func usageOf(subjects []*subject) (u usage) {
 }
 
 // usage searches for the uses of a place.
-func (q *query) usage(at *place, enough quota) usage {
+func (q *Query) usage(at *place, enough quota) usage {
 	if at.source == nil {
 		return q.textUsage([]*place{at})[0]
 	}
@@ -198,7 +199,7 @@ func (q *query) usage(at *place, enough quota) usage {
 	q.search(subjects, enough, false)
 	for _, s := range subjects {
 		if s.unparsed > 0 {
-			q.omit("%s that name %s were not parsed, so it may have more uses", counted(s.unparsed, "more file"), s.names[0])
+			q.Omit("%s that name %s were not parsed, so it may have more uses", counted(s.unparsed, "more file"), s.names[0])
 		}
 	}
 	return usageOf(subjects)

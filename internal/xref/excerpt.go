@@ -126,7 +126,7 @@ func definitionExcerpt(d Def, role packets.Role) packets.Evidence {
 
 // bundle collects excerpts within the limits of one verification.
 type bundle struct {
-	q *query
+	q *Query
 	// have is evidence that is not to be repeated, and that counts against the limit on bytes.
 	have  []packets.Evidence
 	items []packets.Evidence
@@ -136,7 +136,7 @@ type bundle struct {
 	untracked []string
 }
 
-func (q *query) newBundle(room int, have ...packets.Evidence) *bundle {
+func (q *Query) newBundle(room int, have ...packets.Evidence) *bundle {
 	return &bundle{q: q, have: have, room: room, left: map[packets.Role]int{}}
 }
 
@@ -166,7 +166,7 @@ func (b *bundle) take(excerpts []packets.Evidence, limit int) (rest []packets.Ev
 	for _, e := range excerpts {
 		switch {
 		case b.shows(e):
-		case !b.q.options.SendUntracked && b.q.tree.Untracked(e.Path):
+		case !b.q.options.SendUntracked && b.q.Tree.Untracked(e.Path):
 			if !slices.Contains(b.untracked, e.Path) {
 				b.untracked = append(b.untracked, e.Path)
 			}
@@ -195,7 +195,7 @@ func (b *bundle) focus(named []packets.Evidence) {
 		same := func(e packets.Evidence) bool {
 			return e.Tier != packets.Aside && e.Path == n.Path && e.Range() == n.Range()
 		}
-		if !slices.ContainsFunc(b.items, same) && (b.q.options.SendUntracked || !b.q.tree.Untracked(n.Path)) {
+		if !slices.ContainsFunc(b.items, same) && (b.q.options.SendUntracked || !b.q.Tree.Untracked(n.Path)) {
 			b.items = append(b.items, n)
 		}
 	}
@@ -233,7 +233,7 @@ func (b *bundle) found(rest ...[]packets.Evidence) Found {
 		f.Omitted = append(f.Omitted, "untracked files are not quoted: "+strings.Join(b.untracked, ", "))
 	}
 	for _, e := range b.items {
-		b.q.rely(e.Path)
+		b.q.Rely(e.Path)
 	}
 	return f
 }

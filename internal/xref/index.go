@@ -5,8 +5,8 @@
 // by cheap signs, parses the best within a budget, and resolves each use of
 // the name. Resolving is the same in every language: it evaluates the small
 // expressions of [syntax.Symbols] to a definition, a module or an instance of
-// a type. What differs, such as how an import finds its file, lies behind the
-// language interface, one file each.
+// a type. What differs, such as how an import finds its file, lies behind
+// [Resolver], in the language's own folder.
 //
 // An answer is a definition, something outside the repository, a name that is
 // missing from where it should be, or unknown. It carries a doubt whenever
@@ -25,6 +25,7 @@ import (
 	"time"
 
 	"github.com/tracecheck/tracecheck/collect"
+	"github.com/tracecheck/tracecheck/internal/lang"
 	"github.com/tracecheck/tracecheck/internal/syntax"
 )
 
@@ -48,12 +49,12 @@ const (
 // Index answers questions about one revision. It reads nothing until asked,
 // and is safe for concurrent use. An answer never depends on earlier ones.
 type Index struct {
-	tree      collect.Tree
+	Tree      collect.Tree
 	cache     *syntax.Cache
 	options   Options
-	languages map[syntax.Language]language
+	resolvers map[lang.Family]Resolver
 	// byFamily lists the source files of each language, in order.
-	byFamily func() map[language][]string
+	byFamily func() map[Resolver][]string
 
 	mu       sync.Mutex
 	texts    map[string]string
@@ -70,18 +71,14 @@ func New(tree collect.Tree, cache *syntax.Cache, options Options) *Index {
 	options.MaxBytes = cmp.Or(options.MaxBytes, defaultMaxBytes)
 	options.Deadline = cmp.Or(options.Deadline, defaultDeadline)
 	x := &Index{
-		tree: tree, cache: cache, options: options,
+		Tree: tree, cache: cache, options: options,
 		texts: map[string]string{}, relied: map[string]bool{}, notes: map[string]bool{},
 	}
-	script := newScript(x)
-	x.languages = map[syntax.Language]language{
-		syntax.Go: newGolang(x), syntax.Python: newPython(x), syntax.Java: newJava(x), syntax.Rust: newRust(x),
-		syntax.JavaScript: script, syntax.TypeScript: script, syntax.TSX: script,
-	}
-	x.byFamily = sync.OnceValue(func() map[language][]string {
-		families := map[language][]string{}
+	x.resolvers = newResolvers(x)
+	x.byFamily = sync.OnceValue(func() map[Resolver][]string {
+		families := map[Resolver][]string{}
 		for _, p := range tree.Paths() {
-			if l := x.languageOf(p); l != nil && !thirdParty(p) {
+			if l := x.resolverOf(p); l != nil && !ThirdParty(p) {
 				families[l] = append(families[l], p)
 			}
 		}
@@ -112,7 +109,7 @@ func (x *Index) Scanned() (files int, deadlineLimited bool) {
 	return x.scanned, x.timedOut
 }
 
-func (x *Index) note(notes ...string) {
+func (x *Index) Note(notes ...string) {
 	x.mu.Lock()
 	defer x.mu.Unlock()
 	for _, note := range notes {
@@ -120,22 +117,26 @@ func (x *Index) note(notes ...string) {
 	}
 }
 
-func (x *Index) rely(p string) {
+func (x *Index) Rely(p string) {
 	x.mu.Lock()
 	defer x.mu.Unlock()
 	x.relied[p] = true
 }
 
-func (x *Index) languageOf(p string) language { return x.languages[syntax.LanguageOf(p)] }
+// resolverOf returns nil for a file that is read as text.
+func (x *Index) resolverOf(p string) Resolver { return x.resolvers[lang.Of(p).Family] }
 
-func (x *Index) text(p string) (string, error) {
+// Files lists, in order, the repository's own files that r resolves.
+func (x *Index) Files(r Resolver) []string { return x.byFamily()[r] }
+
+func (x *Index) Text(p string) (string, error) {
 	x.mu.Lock()
 	text, ok := x.texts[p]
 	x.mu.Unlock()
 	if ok {
 		return text, nil
 	}
-	text, err := x.tree.Read(p)
+	text, err := x.Tree.Read(p)
 	if err != nil {
 		return "", err
 	}
@@ -148,16 +149,16 @@ func (x *Index) text(p string) (string, error) {
 	return text, nil
 }
 
-func (x *Index) exists(p string) bool {
-	_, found := slices.BinarySearch(x.tree.Paths(), p)
+func (x *Index) Exists(p string) bool {
+	_, found := slices.BinarySearch(x.Tree.Paths(), p)
 	return found
 }
 
-// named lists the repository's own files that have a base name.
-func (x *Index) named(base string) []string {
+// FilesCalled lists the repository's own files that have a base name.
+func (x *Index) FilesCalled(base string) []string {
 	var found []string
-	for _, p := range x.tree.Paths() {
-		if strings.HasSuffix(p, base) && path.Base(p) == base && !thirdParty(p) {
+	for _, p := range x.Tree.Paths() {
+		if strings.HasSuffix(p, base) && path.Base(p) == base && !ThirdParty(p) {
 			found = append(found, p)
 		}
 	}
@@ -166,10 +167,10 @@ func (x *Index) named(base string) []string {
 
 // Source is a parsed file.
 type Source struct {
-	Path    string
-	File    *syntax.File
-	Symbols *syntax.Symbols
-	lang    language
+	Path     string
+	File     *syntax.File
+	Symbols  *syntax.Symbols
+	resolver Resolver
 }
 
 // parse returns text as the source at p, or nil if it has no usable tree. The
@@ -179,7 +180,7 @@ func (x *Index) parse(p, text string) *Source {
 	if file == nil || file.Unreliable() {
 		return nil
 	}
-	return &Source{Path: p, File: file, Symbols: file.Outline().Symbols(), lang: x.languageOf(p)}
+	return &Source{Path: p, File: file, Symbols: file.Outline().Symbols(), resolver: x.resolverOf(p)}
 }
 
 // Def is a declaration in a file.
@@ -188,12 +189,12 @@ type Def struct {
 	Source *Source
 }
 
-// same compares paths too, since files of equal text share their declarations.
-func (d Def) same(other Def) bool {
+// Same compares paths too, since files of equal text share their declarations.
+func (d Def) Same(other Def) bool {
 	return d.Decl == other.Decl && (d.Decl == nil || d.Source.Path == other.Source.Path)
 }
 
-func (d Def) isMember() bool {
+func (d Def) IsMember() bool {
 	return d.Receiver != nil || d.Owner() != nil && d.Owner().Kind != syntax.ModuleDecl
 }
 
@@ -202,7 +203,7 @@ func (d Def) ownerName() string {
 	switch owner := d.Owner(); {
 	case d.Receiver != nil:
 		return d.Receiver.LastName()
-	case !d.isMember():
+	case !d.IsMember():
 		return ""
 	case owner.Receiver != nil:
 		return owner.Receiver.LastName()
@@ -211,10 +212,10 @@ func (d Def) ownerName() string {
 	}
 }
 
-// lazyMap computes each key's value once.
-type lazyMap[V any] struct{ entries sync.Map }
+// LazyMap computes each key's value once.
+type LazyMap[V any] struct{ entries sync.Map }
 
-func (m *lazyMap[V]) get(key string, compute func() V) V {
+func (m *LazyMap[V]) Get(key string, compute func() V) V {
 	entry, ok := m.entries.Load(key)
 	if !ok {
 		entry, _ = m.entries.LoadOrStore(key, sync.OnceValue(compute))
@@ -222,43 +223,39 @@ func (m *lazyMap[V]) get(key string, compute func() V) V {
 	return entry.(func() V)()
 }
 
-// withPrefix returns the run of sorted paths that start with prefix.
-func withPrefix(paths []string, prefix string) []string {
+// WithPrefix returns the run of sorted paths that start with prefix.
+func WithPrefix(paths []string, prefix string) []string {
 	paths = paths[sort.SearchStrings(paths, prefix):]
 	return paths[:sort.Search(len(paths), func(i int) bool { return !strings.HasPrefix(paths[i], prefix) })]
 }
 
-// folder is the directory of p with its final slash, or "" at the root.
-func folder(p string) string { return p[:strings.LastIndexByte(p, '/')+1] }
+// Folder is the directory of p with its final slash, or "" at the root.
+func Folder(p string) string { return p[:strings.LastIndexByte(p, '/')+1] }
 
-// parentFolder is the folder above dir, which must not be the root.
-func parentFolder(dir string) string { return folder(strings.TrimSuffix(dir, "/")) }
+// ParentFolder is the folder above dir, which must not be the root.
+func ParentFolder(dir string) string { return Folder(strings.TrimSuffix(dir, "/")) }
 
-// foldersAbove lists the folders that hold p, nearest first and the root last.
-func foldersAbove(p string) []string {
-	dirs := []string{folder(p)}
+// FoldersAbove lists the folders that hold p, nearest first and the root last.
+func FoldersAbove(p string) []string {
+	dirs := []string{Folder(p)}
 	for dir := dirs[0]; dir != ""; {
-		dir = parentFolder(dir)
+		dir = ParentFolder(dir)
 		dirs = append(dirs, dir)
 	}
 	return dirs
 }
 
-// stem is p's base name up to its last dot.
-func stem(p string) string { return strings.TrimSuffix(path.Base(p), path.Ext(p)) }
+// Stem is p's base name up to its last dot.
+func Stem(p string) string { return strings.TrimSuffix(path.Base(p), path.Ext(p)) }
 
-// inFolder reports whether any of p's directories has one of the names.
-func inFolder(p string, names wordList) bool {
-	for dir := range strings.SplitSeq(folder(p), "/") {
-		if names.has(dir) {
+// ThirdParty reports whether p is an installed or built copy of someone's code.
+func ThirdParty(p string) bool {
+	for dir := range strings.SplitSeq(Folder(p), "/") {
+		if dir == "node_modules" || dir == "vendor" || dir == "site-packages" {
 			return true
 		}
 	}
-	return false
-}
-
-func thirdParty(p string) bool {
-	return inFolder(p, "node_modules vendor site-packages") || strings.HasSuffix(p, ".min.js")
+	return strings.HasSuffix(p, ".min.js")
 }
 
 func counted(n int, noun string) string {

@@ -6,97 +6,97 @@ import (
 	"github.com/tracecheck/tracecheck/internal/syntax"
 )
 
-// member looks name up on a module, a type or an instance.
-func (q *query) member(from *Source, on value, name string, space syntax.Space) value {
-	return on.each(func(on value) value {
-		switch on.kind {
-		case isModule:
-			if on.module.inline != nil && !from.lang.rules().sealedModules {
-				if s := q.load(on.module.path); s != nil {
-					return q.inFile(s, on.module.inline.Members, name, space).doubting("a namespace may be continued elsewhere")
+// Member looks name up on a module, a type or an instance.
+func (q *Query) Member(from *Source, on Value, name string, space syntax.Space) Value {
+	return on.each(func(on Value) Value {
+		switch on.Kind {
+		case IsModule:
+			if on.Module.Inline != nil && !from.resolver.Rules().SealedModules {
+				if s := q.Load(on.Module.Path); s != nil {
+					return q.InFile(s, on.Module.Inline.Members, name, space).Doubting("a namespace may be continued elsewhere")
 				}
 			}
-			return from.lang.inModule(q, from, on.module, name, space)
-		case foreign:
-			v := value{kind: foreign, name: name, on: &on}
+			return from.resolver.InModule(q, from, on.Module, name, space)
+		case Foreign:
+			v := Value{Kind: Foreign, Name: name, On: &on}
 			if on.isAbsentModule() {
-				v.gaps = on.gaps
+				v.Gaps = on.Gaps
 			}
 			return v
-		case missing:
+		case Missing:
 			if on.isAbsentModule() {
 				return on
 			}
-			return value{}
-		case definition:
-			if d := on.defs[0]; d.Kind == syntax.AliasDecl || d.Kind == syntax.TypeParamDecl {
-				if on = q.instanceOf(on.defs, nil, nil); on.kind != instance {
-					return value{}
+			return Value{}
+		case Definition:
+			if d := on.Defs[0]; d.Kind == syntax.AliasDecl || d.Kind == syntax.TypeParamDecl {
+				if on = q.instanceOf(on.Defs, nil, nil); on.Kind != Instance {
+					return Value{}
 				}
-				on.kind = definition
+				on.Kind = Definition
 			}
-		case tuple:
+		case Tuple:
 			if index, err := strconv.Atoi(name); err == nil {
 				return part(from, on, index)
 			}
-			return value{}
-		case instance:
+			return Value{}
+		case Instance:
 		default:
-			return value{lost: on.lost}
+			return Value{Lost: on.Lost}
 		}
-		v := q.inType(from, on, name, space)
-		if v.kind == missing {
-			v.name = ""
+		v := q.InType(from, on, name, space)
+		if v.Kind == Missing {
+			v.Name = ""
 		}
-		if v.on == nil || len(v.on.args) == 0 {
-			v.on = &on
+		if v.On == nil || len(v.On.Args) == 0 {
+			v.On = &on
 		} else {
-			v.on = &value{kind: on.kind, defs: on.defs, args: v.on.args} // those of the base that declares it
+			v.On = &Value{Kind: on.Kind, Defs: on.Defs, Args: v.On.Args} // those of the base that declares it
 		}
-		return v.doubting(on.doubt)
+		return v.Doubting(on.Doubt)
 	}).merged()
 }
 
-func (v value) isAbsentModule() bool { return len(v.gaps) > 0 && v.gaps[0].name == "" }
+func (v Value) isAbsentModule() bool { return len(v.Gaps) > 0 && v.Gaps[0].Name == "" }
 
-// inType looks name up in the type of on, and then in its bases.
-func (q *query) inType(from *Source, on value, name string, space syntax.Space) value {
-	absent := value{kind: missing}
-	for _, t := range on.defs {
-		if decls := visible(t.Members.Lookup(name), &syntax.Expr{Space: space}); len(decls) > 0 {
-			return q.declared(t.Source, decls)
+// InType looks name up in the type of on, and then in its bases.
+func (q *Query) InType(from *Source, on Value, name string, space syntax.Space) Value {
+	absent := Value{Kind: Missing}
+	for _, t := range on.Defs {
+		if decls := Visible(t.Members.Lookup(name), &syntax.Expr{Space: space}); len(decls) > 0 {
+			return q.Declared(t.Source, decls)
 		}
 		if t.Kind == syntax.FuncDecl && t.Members == nil {
-			return value{kind: foreign, name: name}
+			return Value{Kind: Foreign, Name: name}
 		}
-		key := lookup{t.Source.Path, t.Members, name}
-		if q.active[key] && t.Members != nil {
+		key := Lookup{t.Source.Path, t.Members, name}
+		if q.Active[key] && t.Members != nil {
 			return absent
 		}
-		q.active[key] = true
-		defer delete(q.active, key)
-		v := t.Source.lang.attached(q, t, name, space)
-		if v.found() {
+		q.Active[key] = true
+		defer delete(q.Active, key)
+		v := t.Source.resolver.Attached(q, t, name, space)
+		if v.Found() {
 			return v
 		}
 		absent.absorb(v, "")
 		if t.Name != "" {
-			absent.gaps = append(absent.gaps, gap{t.Source.lang.home(t.Source, true), t.Qualified(), name})
+			absent.Gaps = append(absent.Gaps, Gap{t.Source.resolver.Home(t.Source, true), t.Qualified(), name})
 		}
 		switch {
 		case t.Members != nil && t.Members.Open, t.Kind != syntax.TypeDecl:
-			absent = absent.doubting("members may be added to " + t.Name + " elsewhere")
-		case t.Is(syntax.Decorated) && !t.Source.lang.rules().overloads:
-			absent = absent.doubting("a decorator or macro may add members to " + t.Name)
+			absent = absent.Doubting("members may be added to " + t.Name + " elsewhere")
+		case t.Is(syntax.Decorated) && !t.Source.resolver.Rules().Overloads:
+			absent = absent.Doubting("a decorator or macro may add members to " + t.Name)
 		case t.Node.HasError():
-			absent = absent.doubting(t.Source.Path + " has a syntax error")
+			absent = absent.Doubting(t.Source.Path + " has a syntax error")
 		}
 	}
 	for _, base := range q.bases(on) {
-		v := q.member(from, base, name, space)
-		if v.found() {
-			if from.lang.rules().classBodyScope {
-				return v.doubting(absent.doubt) // an earlier base wins
+		v := q.Member(from, base, name, space)
+		if v.Found() {
+			if from.resolver.Rules().ClassBodyScope {
+				return v.Doubting(absent.Doubt) // an earlier base wins
 			}
 			return v
 		}
@@ -106,20 +106,20 @@ func (q *query) inType(from *Source, on value, name string, space syntax.Space) 
 }
 
 // constructorOf is what runs when the type that v means is called.
-func (q *query) constructorOf(from *Source, v value) value {
-	name := from.lang.rules().constructor
-	if v.kind != definition || v.defs[0].Kind != syntax.TypeDecl || name == "" {
-		return value{}
+func (q *Query) constructorOf(from *Source, v Value) Value {
+	name := from.resolver.Rules().Constructor
+	if v.Kind != Definition || v.Defs[0].Kind != syntax.TypeDecl || name == "" {
+		return Value{}
 	}
-	if v.defs[0].Is(syntax.Decorated) || v.defs[0].Members.Lookup("__new__") != nil {
-		v = v.doubting("the class may be constructed in another way")
+	if v.Defs[0].Is(syntax.Decorated) || v.Defs[0].Members.Lookup("__new__") != nil {
+		v = v.Doubting("the class may be constructed in another way")
 	}
-	if v.defs[0].Members.Lookup(name) == nil {
-		if from.lang.rules().overloads {
-			return value{}
+	if v.Defs[0].Members.Lookup(name) == nil {
+		if from.resolver.Rules().Overloads {
+			return Value{}
 		}
-		v = v.doubting("the constructor is inherited")
+		v = v.Doubting("the constructor is inherited")
 	}
-	v.kind = instance
-	return q.member(from, v, name, syntax.AnySpace)
+	v.Kind = Instance
+	return q.Member(from, v, name, syntax.AnySpace)
 }

@@ -58,7 +58,7 @@ func (x *Index) More(ctx context.Context, path string, lines collect.Range, want
 
 // placesOf returns the places of the evidence that is already had in a role, if
 // the bundle has found nothing nearer.
-func (q *query) placesOf(b *bundle, role packets.Role) []*place {
+func (q *Query) placesOf(b *bundle, role packets.Role) []*place {
 	var places []*place
 	for _, e := range b.have {
 		if e.Role != role || len(b.items) > 0 || len(places) == 2*moreItems {
@@ -77,7 +77,7 @@ func (q *query) placesOf(b *bundle, role packets.Role) []*place {
 
 // contracts finds what promises something about a place: the declarations that
 // its method overrides, then documentation that names it as code.
-func (q *query) contracts(at *place) []packets.Evidence {
+func (q *Query) contracts(at *place) []packets.Evidence {
 	var excerpts []packets.Evidence
 	var searches []*textSearch
 	for _, d := range at.defs {
@@ -91,7 +91,7 @@ func (q *query) contracts(at *place) []packets.Evidence {
 		}
 	}
 	q.searchText(searches, func(p string) bool {
-		return wordList("md mdx rst adoc").has(strings.TrimPrefix(path.Ext(p), ".")) && !strings.HasPrefix(strings.ToLower(path.Base(p)), "change")
+		return WordList("md mdx rst adoc").Has(strings.TrimPrefix(path.Ext(p), ".")) && !strings.HasPrefix(strings.ToLower(path.Base(p)), "change")
 	})
 	for _, s := range searches {
 		excerpts = append(excerpts, q.textExcerpts(s, 3, 15, func(string) packets.Role { return packets.Contract })...)

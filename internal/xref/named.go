@@ -38,7 +38,7 @@ func (x *Index) Named(ctx context.Context, path string, lines collect.Range, nam
 	found = append(found, q.declarations(path, elsewhere)...)
 	for i := range found {
 		found[i].Tier = packets.Named
-		q.rely(found[i].Path)
+		q.Rely(found[i].Path)
 	}
 	return found
 }
@@ -46,12 +46,12 @@ func (x *Index) Named(ctx context.Context, path string, lines collect.Range, nam
 // splitName returns the last two words of a name such as "pool.Entry::close()".
 func splitName(name string) (owner, last string) {
 	name, _, _ = strings.Cut(name, "(")
-	eachWord([]byte(name), func(word []byte) { owner, last = last, string(word) })
+	EachWord([]byte(name), func(word []byte) { owner, last = last, string(word) })
 	return owner, last
 }
 
 // resolveNear resolves the mention of name that is nearest to a place.
-func (q *query) resolveNear(at *place, name string) (Def, bool) {
+func (q *Query) resolveNear(at *place, name string) (Def, bool) {
 	const tries = 5
 	if at.source == nil || name == "" {
 		return Def{}, false
@@ -68,7 +68,7 @@ func (q *query) resolveNear(at *place, name string) (Def, bool) {
 
 // declarations searches files like from for a declaration of each name. Where
 // the name has an owner, the declaration or its file must bear it.
-func (q *query) declarations(from string, names []string) (found []packets.Evidence) {
+func (q *Query) declarations(from string, names []string) (found []packets.Evidence) {
 	searches := make([]*textSearch, len(names))
 	for i, name := range names {
 		_, last := splitName(name)
@@ -79,10 +79,10 @@ func (q *query) declarations(from string, names []string) (found []packets.Evide
 		owner, _ := splitName(names[i])
 		var matches []packets.Evidence
 		for _, at := range slices.CompactFunc(s.places, func(a, b packets.Place) bool { return a.Path == b.Path }) {
-			if q.languageOf(at.Path) == nil || q.load(at.Path) == nil {
+			if q.resolverOf(at.Path) == nil || q.Load(at.Path) == nil {
 				continue
 			}
-			source := q.load(at.Path)
+			source := q.Load(at.Path)
 			for _, decl := range source.Symbols.Decls {
 				d := Def{decl, source}
 				owned := owner == "" || strings.Contains(strings.ToLower(at.Path+" "+d.Qualified()), strings.ToLower(owner))

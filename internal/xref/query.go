@@ -21,28 +21,28 @@ const (
 	maxNamedImports = 5
 )
 
-// query is the state of one question. It belongs to one goroutine.
-type query struct {
+// Query is the state of one question. It belongs to one goroutine.
+type Query struct {
 	*Index
-	ctx context.Context
+	Ctx context.Context
 	// budget is how many more bytes may be parsed. A file costs its size even
 	// if an earlier query parsed it, which keeps answers independent.
 	budget int
 	// paid holds the files that cost nothing, as the caller parses them anyway.
 	paid map[string]bool
-	// thorough makes sure that a missing name is missing, at more cost.
-	thorough bool
-	// skimming, if set, is the name being checked. A module whose text seems to
+	// Thorough makes sure that a missing name is missing, at more cost.
+	Thorough bool
+	// Skimming, if set, is the name being checked. A module whose text seems to
 	// declare what is looked up in it is then trusted, and not parsed.
-	skimming string
+	Skimming string
 	// focus, if set, holds the names that matter. The bodies in a large file that
 	// hold none of them stay folded, and cost nothing.
 	focus *matcher
 
 	sources      map[string]*Source
 	lineCounts   map[string]int
-	contents     map[Def]value
-	active       map[lookup]bool
+	contents     map[Def]Value
+	Active       map[Lookup]bool
 	depth, steps int
 
 	// overBudget holds the cost of each file that the budget kept from being parsed.
@@ -51,17 +51,17 @@ type query struct {
 	omitted    []string
 }
 
-// lookup is a search in progress, which a cycle of imports or bases would repeat.
-type lookup struct {
-	path  string
-	scope *syntax.Scope
-	name  string
+// Lookup is a search in progress, which a cycle of imports or bases would repeat.
+type Lookup struct {
+	Path  string
+	Scope *syntax.Scope
+	Name  string
 }
 
-func (x *Index) newQuery(ctx context.Context, budget int, paid ...string) *query {
-	q := &query{
-		Index: x, ctx: ctx, budget: budget, paid: map[string]bool{}, overBudget: map[string]int{},
-		sources: map[string]*Source{}, lineCounts: map[string]int{}, contents: map[Def]value{}, active: map[lookup]bool{},
+func (x *Index) newQuery(ctx context.Context, budget int, paid ...string) *Query {
+	q := &Query{
+		Index: x, Ctx: ctx, budget: budget, paid: map[string]bool{}, overBudget: map[string]int{},
+		sources: map[string]*Source{}, lineCounts: map[string]int{}, contents: map[Def]Value{}, Active: map[Lookup]bool{},
 	}
 	for _, p := range paid {
 		q.paid[p] = true
@@ -69,8 +69,8 @@ func (x *Index) newQuery(ctx context.Context, budget int, paid ...string) *query
 	return q
 }
 
-// load returns the source at p, or nil if it is unreadable or over budget.
-func (q *query) load(p string) *Source {
+// Load returns the source at p, or nil if it is unreadable or over budget.
+func (q *Query) Load(p string) *Source {
 	if s, ok := q.sources[p]; ok {
 		return s
 	}
@@ -79,19 +79,19 @@ func (q *query) load(p string) *Source {
 }
 
 // loadAll parses side by side those of the files that the budget allows.
-func (q *query) loadAll(paths []string) {
+func (q *Query) loadAll(paths []string) {
 	parsed := make([]*Source, len(paths))
 	var group tasks.Group
 	group.SetLimit(runtime.GOMAXPROCS(0))
 	for i, p := range paths {
-		if _, ok := q.sources[p]; ok || q.ctx.Err() != nil {
+		if _, ok := q.sources[p]; ok || q.Ctx.Err() != nil {
 			continue
 		}
 		if !q.paid[p] && (q.budget < minBudget || q.overBudget[p] > q.budget) {
 			q.overBudget[p] = max(q.overBudget[p], 1)
 			continue
 		}
-		text, err := q.text(p)
+		text, err := q.Text(p)
 		if !q.paid[p] {
 			cost := q.cost(p, text)
 			if cost > q.budget {
@@ -102,10 +102,10 @@ func (q *query) loadAll(paths []string) {
 		}
 		delete(q.overBudget, p)
 		if q.sources[p] = nil; err != nil {
-			q.omit("%s could not be read; a sparse or partial clone may lack it", p)
+			q.Omit("%s could not be read; a sparse or partial clone may lack it", p)
 			continue
 		}
-		q.rely(p)
+		q.Rely(p)
 		group.Go(func() error {
 			parsed[i] = q.parse(p, text)
 			return nil
@@ -119,7 +119,7 @@ func (q *query) loadAll(paths []string) {
 	}
 }
 
-func (q *query) focusOn(name string) {
+func (q *Query) focusOn(name string) {
 	if q.focus == nil {
 		q.focus = &matcher{}
 	}
@@ -130,7 +130,7 @@ func (q *query) focusOn(name string) {
 
 // cost is the bytes of a file that will be parsed: all but the bodies that hold
 // no name in focus.
-func (q *query) cost(p, text string) int {
+func (q *Query) cost(p, text string) int {
 	cost := len(text)
 	if q.focus == nil {
 		return cost
@@ -145,45 +145,45 @@ func (q *query) cost(p, text string) int {
 	return cost
 }
 
-// loaded reports whether the source at p is to be had at no further cost.
-func (q *query) loaded(p string) bool { return q.paid[p] || q.sources[p] != nil }
+// Loaded reports whether the source at p is to be had at no further cost.
+func (q *Query) Loaded(p string) bool { return q.paid[p] || q.sources[p] != nil }
 
-// mentions reports whether the file at p holds word, or cannot be read.
-func (q *query) mentions(p, word string) bool {
-	text, err := q.text(p)
-	return err != nil || hasWord(text, word)
+// Mentions reports whether the file at p holds word, or cannot be read.
+func (q *Query) Mentions(p, word string) bool {
+	text, err := q.Text(p)
+	return err != nil || HasWord(text, word)
 }
 
-// open loads the module file at p in order to look name up in it. If that is
+// Open loads the module file at p in order to look name up in it. If that is
 // needless or impossible, it returns nil and the answer to the lookup.
-func (q *query) open(p, name string) (*Source, value) {
-	if !q.loaded(p) {
-		if q.skimming != "" && q.mentions(p, name) {
-			return nil, value{}
+func (q *Query) Open(p, name string) (*Source, Value) {
+	if !q.Loaded(p) {
+		if q.Skimming != "" && q.Mentions(p, name) {
+			return nil, Value{}
 		}
-		text, err := q.text(p)
-		if err == nil && !q.thorough && !hasWord(text, name) && !strings.Contains(text, q.languageOf(p).rules().wildcard) {
-			return nil, value{kind: missing, doubt: p + " was not parsed"}
+		text, err := q.Text(p)
+		if err == nil && !q.Thorough && !HasWord(text, name) && !strings.Contains(text, q.resolverOf(p).Rules().Wildcard) {
+			return nil, Value{Kind: Missing, Doubt: p + " was not parsed"}
 		}
 	}
-	return q.load(p), value{lost: true}
+	return q.Load(p), Value{Lost: true}
 }
 
-func (q *query) omit(format string, args ...any) {
+func (q *Query) Omit(format string, args ...any) {
 	if note := fmt.Sprintf(format, args...); !slices.Contains(q.omitted, note) {
 		q.omitted = append(q.omitted, note)
 	}
 }
 
-// lostImport records an import that should lead into the repository and does not.
-func (q *query) lostImport(from *Source, name string) {
+// LostImport records an import that should lead into the repository and does not.
+func (q *Query) LostImport(from *Source, name string) {
 	if entry := fmt.Sprintf("%q in %s", name, from.Path); !slices.Contains(q.unresolved, entry) {
 		q.unresolved = append(q.unresolved, entry)
 	}
 }
 
 // limits says what kept the query from seeing everything.
-func (q *query) limits() []string {
+func (q *Query) limits() []string {
 	notes := slices.Clone(q.omitted)
 	if n := len(q.unresolved); n > 0 {
 		note := counted(n, "import") + " did not resolve: " + strings.Join(q.unresolved[:min(n, maxNamedImports)], ", ")

@@ -3,19 +3,20 @@ package xref
 import (
 	"slices"
 
+	"github.com/tracecheck/tracecheck/internal/lang"
 	"github.com/tracecheck/tracecheck/internal/syntax"
 )
 
 // meaning is what the expression e in s refers to.
-func (q *query) meaning(s *Source, e *syntax.Expr) value {
+func (q *Query) meaning(s *Source, e *syntax.Expr) Value {
 	q.steps = 0
 	return q.resolve(s, e)
 }
 
 // resolve follows imports, and stops at a variable rather than at its content.
-func (q *query) resolve(s *Source, e *syntax.Expr) value {
+func (q *Query) resolve(s *Source, e *syntax.Expr) Value {
 	if q.steps++; e == nil || q.depth > maxDepth || q.steps > maxSteps {
-		return value{}
+		return Value{}
 	}
 	q.depth++
 	defer func() { q.depth-- }()
@@ -23,18 +24,18 @@ func (q *query) resolve(s *Source, e *syntax.Expr) value {
 	case syntax.NameOp:
 		return q.name(s, e)
 	case syntax.MemberOp:
-		return q.member(s, q.evaluate(s, e.X), e.Name, e.Space)
+		return q.Member(s, q.evaluate(s, e.X), e.Name, e.Space)
 	case syntax.ModuleOp:
-		return s.lang.module(q, s, e)
+		return s.resolver.Module(q, s, e)
 	case syntax.CallOp:
-		return q.evaluate(s, e.X).each(func(callee value) value {
-			if callee.kind == missing && callee.on != nil && e.X.Name == "clone" {
-				return *callee.on // by a derive, or inherited
+		return q.evaluate(s, e.X).each(func(callee Value) Value {
+			if callee.Kind == Missing && callee.On != nil && e.X.Name == "clone" {
+				return *callee.On // by a derive, or inherited
 			}
 			return q.result(s, callee)
 		})
 	case syntax.NewOp:
-		return q.instantiate(s, e.X, nil)
+		return q.Instantiate(s, e.X, nil)
 	case syntax.SelfOp:
 		return q.self(s, e)
 	case syntax.SuperOp:
@@ -42,66 +43,66 @@ func (q *query) resolve(s *Source, e *syntax.Expr) value {
 	case syntax.IndexOp:
 		return q.evaluate(s, e.X).each(q.element)
 	case syntax.ResultOp:
-		return q.evaluate(s, e.X).each(func(v value) value { return part(s, v, e.Index) })
+		return q.evaluate(s, e.X).each(func(v Value) Value { return part(s, v, e.Index) })
 	case syntax.UnwrapOp:
 		return q.evaluate(s, e.X).each(unwrap)
 	case syntax.TupleOp, syntax.EitherOp:
-		return combine(e, func(arg *syntax.Expr) value { return q.evaluate(s, arg) })
+		return combine(e, func(arg *syntax.Expr) Value { return q.evaluate(s, arg) })
 	case syntax.InlineOp:
 		if d := s.Symbols.DeclOf(e.Node); d != nil {
-			return defined(Def{d, s})
+			return Defined(Def{d, s})
 		}
 	case syntax.BuiltinOp:
-		return value{kind: foreign}
+		return Value{Kind: Foreign}
 	case syntax.NullOp:
-		return value{kind: null}
+		return Value{Kind: Null}
 	}
-	return value{}
+	return Value{}
 }
 
 // evaluate is what e holds.
-func (q *query) evaluate(s *Source, e *syntax.Expr) value { return q.content(q.resolve(s, e)) }
+func (q *Query) evaluate(s *Source, e *syntax.Expr) Value { return q.Content(q.resolve(s, e)) }
 
-func combine(e *syntax.Expr, describe func(*syntax.Expr) value) value {
-	parts := make([]value, len(e.Args))
+func combine(e *syntax.Expr, describe func(*syntax.Expr) Value) Value {
+	parts := make([]Value, len(e.Args))
 	for i, arg := range e.Args {
 		parts[i] = describe(arg)
 	}
 	if e.Op == syntax.EitherOp {
 		return oneOf(parts)
 	}
-	return value{kind: tuple, args: parts}
+	return Value{Kind: Tuple, Args: parts}
 }
 
 // name looks a bare name up through the scopes around it.
-func (q *query) name(s *Source, e *syntax.Expr) value {
-	rules := s.lang.rules()
+func (q *Query) name(s *Source, e *syntax.Expr) Value {
+	rules := s.resolver.Rules()
 	innermost := s.Symbols.ScopeAt(e.Node)
-	absent := value{kind: missing}
+	absent := Value{Kind: Missing}
 	for scope := innermost; scope != nil; scope = scope.Parent {
-		var v value
+		var v Value
 		inner := scope.Kind == syntax.MemberScope && scope.Owner.Kind == syntax.ModuleDecl
 		switch {
-		case scope.Kind != syntax.MemberScope || inner || rules.classBodyScope && (scope == innermost || runsInBody(e.Node, scope.Node)):
-			v = q.inScope(s, scope, e)
-		case rules.implicitThis:
-			v = q.member(s, value{kind: instance, defs: []Def{{scope.Owner, s}}}, e.Name, e.Space)
+		case scope.Kind != syntax.MemberScope || inner || rules.ClassBodyScope && (scope == innermost || runsInBody(e.Node, scope.Node)):
+			v = q.InScope(s, scope, e)
+		case rules.ImplicitThis:
+			v = q.Member(s, Value{Kind: Instance, Defs: []Def{{scope.Owner, s}}}, e.Name, e.Space)
 		default:
 			continue
 		}
-		if v.kind != missing || len(v.gaps) > 0 && v.name != "" {
-			return v.doubting(absent.doubt)
+		if v.Kind != Missing || len(v.Gaps) > 0 && v.Name != "" {
+			return v.Doubting(absent.Doubt)
 		}
 		absent.absorb(v, "")
-		if inner && rules.sealedModules {
+		if inner && rules.SealedModules {
 			break
 		}
 	}
-	v := s.lang.free(q, s, e)
-	if !v.found() && len(v.gaps) > 0 {
-		v.gaps = slices.Concat(v.gaps, absent.gaps)
-		v.lost = v.lost || absent.lost
-		return v.doubting(absent.doubt)
+	v := s.resolver.Free(q, s, e)
+	if !v.Found() && len(v.Gaps) > 0 {
+		v.Gaps = slices.Concat(v.Gaps, absent.Gaps)
+		v.Lost = v.Lost || absent.Lost
+		return v.Doubting(absent.Doubt)
 	}
 	return v
 }
@@ -110,59 +111,59 @@ func (q *query) name(s *Source, e *syntax.Expr) value {
 // method's default value, and not within an inner function or class.
 func runsInBody(n, body syntax.Node) bool {
 	for ; n.Ok() && n != body; n = n.Parent() {
-		if n.FieldName() == "body" && wordList("function_definition lambda class_definition").has(n.Parent().Kind()) {
+		if n.Parent().Is(lang.Function, lang.Closure, lang.Owner) && n.Fills(lang.Body) {
 			return false
 		}
 	}
 	return n.Ok()
 }
 
-// inScope looks the name e up in one scope and in what its wildcards bring in.
+// InScope looks the name e up in one scope and in what its wildcards bring in.
 // A missing result has a name if the scope does declare it, by a broken import.
-func (q *query) inScope(s *Source, scope *syntax.Scope, e *syntax.Expr) value {
-	if decls := visible(scope.Lookup(e.Name), e); len(decls) > 0 {
-		v := q.declared(s, decls)
-		if v.kind == missing {
-			v.name = e.Name
+func (q *Query) InScope(s *Source, scope *syntax.Scope, e *syntax.Expr) Value {
+	if decls := Visible(scope.Lookup(e.Name), e); len(decls) > 0 {
+		v := q.Declared(s, decls)
+		if v.Kind == Missing {
+			v.Name = e.Name
 		}
 		return v
 	}
-	absent := value{kind: missing}
+	absent := Value{Kind: Missing}
 	if scope.Kind == syntax.FuncScope || scope.Kind == syntax.BlockScope {
 		if len(scope.Wildcards) == 0 {
 			return absent
 		}
 	} else {
-		absent.gaps = []gap{gapAt(s, scope, e.Name)}
+		absent.Gaps = []Gap{GapAt(s, scope, e.Name)}
 	}
 	if scope.Open {
-		absent.doubt = "a macro or running code may add names to " + s.Path
-	} else if s.File.HasErrors() && s.unparsed(e.Name) {
-		absent.doubt = s.Path + " has a syntax error"
+		absent.Doubt = "a macro or running code may add names to " + s.Path
+	} else if s.File.HasErrors() && s.Unparsed(e.Name) {
+		absent.Doubt = s.Path + " has a syntax error"
 	}
-	key := lookup{s.Path, scope, e.Name}
-	if len(scope.Wildcards) == 0 || q.active[key] {
+	key := Lookup{s.Path, scope, e.Name}
+	if len(scope.Wildcards) == 0 || q.Active[key] {
 		return absent
 	}
-	q.active[key] = true
-	defer delete(q.active, key)
+	q.Active[key] = true
+	defer delete(q.Active, key)
 	for _, wildcard := range scope.Wildcards {
 		if root := wildcard.Root(); root != nil && root.Node == e.Node {
 			continue
 		}
-		v := q.member(s, q.evaluate(s, wildcard), e.Name, e.Space)
-		if s.lang.rules().overloads {
+		v := q.Member(s, q.evaluate(s, wildcard), e.Name, e.Space)
+		if s.resolver.Rules().Overloads {
 			// A Java wildcard brings in no package, and yields to the file's own package.
-			if v.kind == isModule {
+			if v.Kind == IsModule {
 				continue
 			}
-			if v.found() {
-				if own := s.lang.free(q, s, e); own.kind == definition {
+			if v.Found() {
+				if own := s.resolver.Free(q, s, e); own.Kind == Definition {
 					return own
 				}
 			}
 		}
-		if v.found() {
+		if v.Found() {
 			return v
 		}
 		absent.absorb(v, "a wildcard import in "+s.Path+" may provide it")
@@ -170,22 +171,22 @@ func (q *query) inScope(s *Source, scope *syntax.Scope, e *syntax.Expr) value {
 	return absent
 }
 
-// unparsed reports whether an error in s could hide a declaration of name.
-func (s *Source) unparsed(name string) bool {
+// Unparsed reports whether an error in s could hide a declaration of name.
+func (s *Source) Unparsed(name string) bool {
 	hidden := false
 	s.File.Root().Skim(func(n syntax.Node) bool {
 		if n.IsError() {
 			// Recovery may spoil the statements on either side too.
 			text := s.File.Lines(n.Line()-1, n.EndLine()+1)
-			hidden = hidden || hasWord(text, name) || n.Parent() == s.File.Root()
+			hidden = hidden || HasWord(text, name) || n.Parent() == s.File.Root()
 		}
 		return !hidden && !n.IsError()
 	})
 	return hidden
 }
 
-// visible keeps the declarations that the name e can mean.
-func visible(decls []*syntax.Decl, e *syntax.Expr) []*syntax.Decl {
+// Visible keeps the declarations that the name e can mean.
+func Visible(decls []*syntax.Decl, e *syntax.Expr) []*syntax.Decl {
 	var best []*syntax.Decl
 	bestFit := 1
 	for _, d := range decls {
@@ -223,33 +224,33 @@ func fitness(d *syntax.Decl, space syntax.Space) int {
 	return 2
 }
 
-// declared is the meaning of a name that has these declarations in s.
-func (q *query) declared(s *Source, decls []*syntax.Decl) value {
-	var arms []value
+// Declared is the meaning of a name that has these declarations in s.
+func (q *Query) Declared(s *Source, decls []*syntax.Decl) Value {
+	var arms []Value
 	var defs []Def
 	for _, d := range decls {
 		switch {
 		case d.Kind == syntax.ImportDecl:
 			arms = append(arms, q.resolve(s, d.Values[0]))
 		case d.Kind == syntax.ModuleDecl && d.Members == nil:
-			arms = append(arms, s.lang.module(q, s, &syntax.Expr{Op: syntax.ModuleOp, Name: d.Name, Node: d.NameNode}))
+			arms = append(arms, s.resolver.Module(q, s, &syntax.Expr{Op: syntax.ModuleOp, Name: d.Name, Node: d.NameNode}))
 		case d.Kind == syntax.ModuleDecl:
-			arms = append(arms, value{kind: isModule, module: module{path: s.Path, inline: d}})
+			arms = append(arms, Value{Kind: IsModule, Module: Module{Path: s.Path, Inline: d}})
 		default:
 			defs = append(defs, Def{d, s})
 		}
 	}
 	if defs != nil {
-		arms = append(arms, defined(defs...))
+		arms = append(arms, Defined(defs...))
 	}
 	v := oneOf(arms).merged()
 	if slices.ContainsFunc(decls, func(d *syntax.Decl) bool { return d.Is(syntax.Conditional) }) {
-		return v.doubting("it exists in some builds only")
+		return v.Doubting("it exists in some builds only")
 	}
 	return v
 }
 
-// inFile looks name up among the declarations of a module's scope.
-func (q *query) inFile(s *Source, scope *syntax.Scope, name string, space syntax.Space) value {
-	return q.inScope(s, scope, &syntax.Expr{Name: name, Space: space})
+// InFile looks name up among the declarations of a module's scope.
+func (q *Query) InFile(s *Source, scope *syntax.Scope, name string, space syntax.Space) Value {
+	return q.InScope(s, scope, &syntax.Expr{Name: name, Space: space})
 }

@@ -9,7 +9,7 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/tracecheck/tracecheck/internal/syntax"
+	"github.com/tracecheck/tracecheck/internal/lang"
 )
 
 const (
@@ -22,11 +22,11 @@ const (
 
 // probe is a name to scan for, with signs of the files that are worth parsing.
 type probe struct {
-	name string
-	lang language
+	name     string
+	resolver Resolver
 	// from is the file that defines it.
 	from  string
-	reach reach
+	reach Reach
 	// owner and module are words that a file which uses it is likely to hold.
 	owner, module string
 	// required is a word that any other folder's file must hold to use it.
@@ -87,7 +87,7 @@ func (s *sighting) add(data []byte, at, end int) {
 	lead := bytes.TrimRight(before, " \t\r\n")
 	if bytes.HasSuffix(lead, []byte(".")) || bytes.HasSuffix(lead, []byte("::")) {
 		s.occurrence |= selected
-	} else if bytes.IndexByte(before[len(lead):], '\n') >= 0 || len(lead) > 0 && (isWordByte(lead[len(lead)-1]) || lead[len(lead)-1] == '{') {
+	} else if bytes.IndexByte(before[len(lead):], '\n') >= 0 || len(lead) > 0 && (lang.IsWordByte(lead[len(lead)-1]) || lead[len(lead)-1] == '{') {
 		s.occurrence |= given // perhaps a method, after its modifiers
 	}
 	if len(after) > 1 && (after[0] == '=' && after[1] != '=' || after[0] == ':' || after[0] == ',') {
@@ -96,7 +96,7 @@ func (s *sighting) add(data []byte, at, end int) {
 	if qualified := bytes.TrimRight(before[max(0, at-2):], ".:"); len(qualified) < min(at, 2) && len(s.qualifiers) < maxQualifiers {
 		stop := max(0, at-2) + len(qualified)
 		start := stop
-		for start > 0 && isWordByte(data[start-1]) {
+		for start > 0 && lang.IsWordByte(data[start-1]) {
 			start--
 		}
 		if word := data[start:stop]; !slices.ContainsFunc(s.qualifiers, func(q []byte) bool { return bytes.Equal(q, word) }) {
@@ -107,11 +107,11 @@ func (s *sighting) add(data []byte, at, end int) {
 
 // score guesses how likely a file is to use the symbol. It is negative if it cannot.
 func (p *probe) score(file string, text *haystack, seen *sighting) int {
-	near := folder(file) == folder(p.from)
+	near := Folder(file) == Folder(p.from)
 	if seen.occurrence&p.needs != p.needs || !near && p.required != "" && !text.holds(p.required) {
 		return -1
 	}
-	score := min(sharedFolders(file, p.from), 3)
+	score := min(SharedFolders(file, p.from), 3)
 	for _, sign := range []struct {
 		holds  bool
 		weight int
@@ -149,7 +149,7 @@ func (n *namesakes) add(p *probe) {
 		n.byClue = map[string][]*probe{}
 	}
 	p.narrowed = true
-	for _, clue := range []string{"/" + folder(p.from), strings.ToLower(cmp.Or(p.owner, p.module))} {
+	for _, clue := range []string{"/" + Folder(p.from), strings.ToLower(cmp.Or(p.owner, p.module))} {
 		n.byClue[clue] = append(n.byClue[clue], p)
 	}
 }
@@ -158,7 +158,7 @@ func (n *namesakes) concerning(file string, seen *sighting) []*probe {
 	if n.byClue == nil {
 		return n.first
 	}
-	probes := slices.Concat(n.first, n.byClue["/"+folder(file)])
+	probes := slices.Concat(n.first, n.byClue["/"+Folder(file)])
 	for _, qualifier := range seen.qualifiers {
 		for _, p := range n.byClue[strings.ToLower(string(qualifier))] {
 			if !slices.Contains(probes, p) {
@@ -169,8 +169,8 @@ func (n *namesakes) concerning(file string, seen *sighting) []*probe {
 	return probes
 }
 
-// sharedFolders counts the leading directories that two paths have in common.
-func sharedFolders(a, b string) (shared int) {
+// SharedFolders counts the leading directories that two paths have in common.
+func SharedFolders(a, b string) (shared int) {
 	for i := 0; i < len(a) && i < len(b) && a[i] == b[i]; i++ {
 		if a[i] == '/' {
 			shared++
@@ -181,37 +181,36 @@ func sharedFolders(a, b string) (shared int) {
 
 // scan reads every file within the probes' reach once, and gives each probe its
 // hits, best first. It reports whether it saw all those files.
-func (q *query) scan(probes []*probe, callsOnly bool) (complete bool) {
+func (q *Query) scan(probes []*probe, callsOnly bool) (complete bool) {
 	type extent struct {
-		lang  language
-		reach reach
+		resolver Resolver
+		reach    Reach
 	}
-	matchers := map[language]*matcher{}
-	byName := map[language]map[int]*namesakes{}
+	matchers := map[Resolver]*matcher{}
+	byName := map[Resolver]map[int]*namesakes{}
 	extents := map[extent]bool{}
 	var paths []string
 	for _, p := range probes {
-		if p.reach.prefix == p.from {
+		if p.reach.Prefix == p.from {
 			p.hits, p.total = []hit{{path: p.from}}, 1
 			continue
 		}
-		if matchers[p.lang] == nil {
-			// Tags and type arguments hide too many of a script's calls from the fast search.
-			matchers[p.lang] = &matcher{callsOnly: callsOnly && p.lang != q.languages[syntax.TypeScript]}
-			byName[p.lang] = map[int]*namesakes{}
+		if matchers[p.resolver] == nil {
+			matchers[p.resolver] = &matcher{callsOnly: callsOnly && !p.resolver.Rules().Tags && !p.resolver.Rules().ByName}
+			byName[p.resolver] = map[int]*namesakes{}
 		}
-		name := matchers[p.lang].add(p.name)
-		if byName[p.lang][name] == nil {
-			byName[p.lang][name] = &namesakes{}
+		name := matchers[p.resolver].add(p.name)
+		if byName[p.resolver][name] == nil {
+			byName[p.resolver][name] = &namesakes{}
 		}
-		byName[p.lang][name].add(p)
-		extents[extent{p.lang, p.reach}] = true
+		byName[p.resolver][name].add(p)
+		extents[extent{p.resolver, p.reach}] = true
 	}
 	for e := range extents {
-		if e.reach != (reach{}) && extents[extent{lang: e.lang}] {
+		if e.reach != (Reach{}) && extents[extent{resolver: e.resolver}] {
 			continue
 		}
-		for _, p := range withPrefix(q.byFamily()[e.lang], e.reach.prefix) {
+		for _, p := range WithPrefix(q.Files(e.resolver), e.reach.Prefix) {
 			if e.reach.holds(p) {
 				paths = append(paths, p)
 			}
@@ -220,8 +219,8 @@ func (q *query) scan(probes []*probe, callsOnly bool) (complete bool) {
 	slices.Sort(paths)
 	var mu sync.Mutex
 	complete = q.read(slices.Compact(paths), func(file string, data []byte) {
-		lang := q.languageOf(file)
-		m, sightings := matchers[lang], map[int]*sighting{}
+		resolver := q.resolverOf(file)
+		m, sightings := matchers[resolver], map[int]*sighting{}
 		m.find(data, func(name, at int) {
 			if sightings[name] == nil {
 				sightings[name] = &sighting{}
@@ -230,7 +229,7 @@ func (q *query) scan(probes []*probe, callsOnly bool) (complete bool) {
 		})
 		text := haystack{data: data}
 		for name, seen := range sightings {
-			for _, p := range byName[lang][name].concerning(file, seen) {
+			for _, p := range byName[resolver][name].concerning(file, seen) {
 				if !p.reach.holds(file) {
 					continue
 				}
@@ -248,7 +247,7 @@ func (q *query) scan(probes []*probe, callsOnly bool) (complete bool) {
 	for _, p := range probes {
 		if p.trim(); p.narrowed {
 			complete = false
-			q.omit("over %d changed definitions are called %s, so only the likeliest files were searched for most of them", maxNamesakes, p.name)
+			q.Omit("over %d changed definitions are called %s, so only the likeliest files were searched for most of them", maxNamesakes, p.name)
 		}
 	}
 	return complete
@@ -256,20 +255,20 @@ func (q *query) scan(probes []*probe, callsOnly bool) (complete bool) {
 
 // read passes files to visit, from several goroutines, within the index's
 // limits. It reports whether it passed them all.
-func (q *query) read(paths []string, visit func(path string, data []byte)) (complete bool) {
+func (q *Query) read(paths []string, visit func(path string, data []byte)) (complete bool) {
 	if len(paths) == 0 {
 		return true
 	}
 	all := len(paths)
 	if all > q.options.MaxFiles {
 		paths = paths[:q.options.MaxFiles]
-		q.omit("only %d of %d files were searched for uses: that is the limit on files", len(paths), all)
+		q.Omit("only %d of %d files were searched for uses: that is the limit on files", len(paths), all)
 	}
-	ctx, cancel := context.WithTimeout(q.ctx, q.options.Deadline)
+	ctx, cancel := context.WithTimeout(q.Ctx, q.options.Deadline)
 	defer cancel()
 	var mu sync.Mutex
 	files, size := 0, 0
-	unread, err := q.tree.Scan(ctx, paths, func(p string, data []byte) {
+	unread, err := q.Tree.Scan(ctx, paths, func(p string, data []byte) {
 		mu.Lock()
 		size += len(data)
 		within := size <= q.options.MaxBytes && ctx.Err() == nil
@@ -286,13 +285,13 @@ func (q *query) read(paths []string, visit func(path string, data []byte)) (comp
 	timedOut := errors.Is(ctx.Err(), context.DeadlineExceeded) && files+len(unread) < len(paths)
 	switch {
 	case timedOut:
-		q.omit("the search for uses stopped at its time limit of %s", q.options.Deadline)
+		q.Omit("the search for uses stopped at its time limit of %s", q.options.Deadline)
 	case size > q.options.MaxBytes:
-		q.omit("the search for uses stopped at its limit of %d bytes", q.options.MaxBytes)
+		q.Omit("the search for uses stopped at its limit of %d bytes", q.options.MaxBytes)
 	case err != nil && ctx.Err() == nil:
-		q.omit("the search for uses failed: %v", err)
+		q.Omit("the search for uses failed: %v", err)
 	case len(unread) > 0:
-		q.omit("%s could not be searched, such as %s; a sparse or partial clone hides files", counted(len(unread), "file"), slices.Min(unread))
+		q.Omit("%s could not be searched, such as %s; a sparse or partial clone hides files", counted(len(unread), "file"), slices.Min(unread))
 	}
 	q.mu.Lock()
 	defer q.mu.Unlock()

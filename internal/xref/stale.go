@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/tracecheck/tracecheck/collect"
+	"github.com/tracecheck/tracecheck/internal/lang"
 	"github.com/tracecheck/tracecheck/internal/syntax"
 )
 
@@ -18,10 +19,10 @@ func (x *Index) Stale(ctx context.Context, files []collect.File) []Break {
 		return nil
 	}
 	q := x.newQuery(ctx, proofBudget, pathsOf(files)...)
-	q.thorough = true
-	if !slices.ContainsFunc(breaks, (*Break).isModule) {
+	q.Thorough = true
+	if !slices.ContainsFunc(breaks, (*Break).IsModule) {
 		for _, b := range breaks {
-			q.focusOn(b.word)
+			q.focusOn(b.Word)
 		}
 	}
 	q.scan(probes, false)
@@ -47,10 +48,10 @@ func (x *Index) Stale(ctx context.Context, files []collect.File) []Break {
 		q.loadAll(paths)
 		for i, t := range batch {
 			b := breaks[t.index]
-			if source := q.load(paths[i]); source != nil {
+			if source := q.Load(paths[i]); source != nil {
 				q.findStale(b, source)
 			} else if q.overBudget[paths[i]] > 0 {
-				capped = append(capped, b.word)
+				capped = append(capped, b.Word)
 			}
 			if !broken && len(b.Uses) > 0 {
 				broken, q.budget = true, q.budget+brokenBudget
@@ -59,26 +60,26 @@ func (x *Index) Stale(ctx context.Context, files []collect.File) []Break {
 	}
 	x.noteCapped(capped)
 	settled := q.settle(breaks, files)
-	x.note(q.omitted...)
+	x.Note(q.omitted...)
 	return settled
 }
 
 // findStale adds the uses of b in one file.
-func (q *query) findStale(b *Break, source *Source) {
-	names := []string{b.word}
+func (q *Query) findStale(b *Break, source *Source) {
+	names := []string{b.Word}
 	for _, d := range source.Symbols.Decls {
 		var ref syntax.Ref
 		switch {
-		case d.Kind == syntax.ModuleDecl && d.Members == nil && b.isModule() && d.Name == b.word:
+		case d.Kind == syntax.ModuleDecl && d.Members == nil && b.IsModule() && d.Name == b.Word:
 			ref = syntax.Ref{Name: d.Name, Node: d.NameNode, Expr: &syntax.Expr{Op: syntax.ModuleOp, Name: d.Name, Node: d.NameNode}, Import: true}
-		case d.Kind != syntax.ImportDecl || d.Values[0] == nil || d.Values[0].Op == syntax.NameOp && d.Node.Kind() == "export_statement":
+		case d.Kind != syntax.ImportDecl || d.Values[0] == nil || d.Values[0].Op == syntax.NameOp && d.Node.Is(lang.Export):
 			continue
-		case b.isModule() || d.Values[0].Name == b.gaps[0].name:
+		case b.IsModule() || d.Values[0].Name == b.Gaps[0].Name:
 			ref = importRef(d)
 		default:
 			continue
 		}
-		if b.isModule() && !strings.Contains(d.Node.Text(), b.word) && !strings.Contains(ref.Expr.Root().LastName(), b.word) {
+		if b.IsModule() && !strings.Contains(d.Node.Text(), b.Word) && !strings.Contains(ref.Expr.Root().LastName(), b.Word) {
 			continue
 		}
 		if v := q.meaning(source, ref.Expr); b.explains(v) {
@@ -90,7 +91,7 @@ func (q *query) findStale(b *Break, source *Source) {
 	}
 	for _, name := range names {
 		for _, ref := range source.Symbols.RefsTo(name) {
-			if v := q.meaning(source, ref.Expr); b.explains(v) && (!v.lost || b.isModule()) {
+			if v := q.meaning(source, ref.Expr); b.explains(v) && (!v.Lost || b.IsModule()) {
 				b.add(source, ref, v)
 			}
 		}
@@ -102,16 +103,16 @@ func (x *Index) removals(files []collect.File) (breaks []*Break, probes []*probe
 	type version struct{ before, after *Source }
 	var versions []version
 	for _, f := range files {
-		lang := x.languageOf(f.BasePath())
-		if lang == nil || f.Before == "" || isFixture(f.BasePath()) || thirdParty(f.BasePath()) {
+		resolver := x.resolverOf(f.BasePath())
+		if resolver == nil || f.Before == "" || lang.IsFixture(f.BasePath()) || ThirdParty(f.BasePath()) {
 			continue
 		}
-		gone := !x.exists(f.BasePath())
-		if b := x.removedModule(f, lang); gone && b != nil && !slices.ContainsFunc(breaks, func(o *Break) bool { return o.gaps[0] == b.gaps[0] }) {
-			breaks, probes = append(breaks, b), append(probes, &probe{name: b.word, lang: lang, from: f.BasePath(), needs: used})
+		gone := !x.Exists(f.BasePath())
+		if b := x.removedModule(f, resolver); gone && b != nil && !slices.ContainsFunc(breaks, func(o *Break) bool { return o.Gaps[0] == b.Gaps[0] }) {
+			breaks, probes = append(breaks, b), append(probes, &probe{name: b.Word, resolver: resolver, from: f.BasePath(), needs: used})
 		}
 		// Where a file is a module, its uses fail at the import and not at a name within.
-		shared := lang.rules().closedWorld || lang.rules().overloads
+		shared := resolver.Rules().ClosedWorld || resolver.Rules().Overloads
 		if !shared && f.Kind == collect.Deleted || !gone && !slices.ContainsFunc(f.Hunks, func(h collect.Hunk) bool { return h.Before.Len() > 0 }) {
 			continue
 		}
@@ -128,7 +129,7 @@ func (x *Index) removals(files []collect.File) (breaks []*Break, probes []*probe
 			versions = append(versions, v)
 		}
 	}
-	byGap := map[gap]*Break{}
+	byGap := map[Gap]*Break{}
 	for _, v := range versions {
 		kept, had := offered(v.after), offered(v.before)
 		for _, d := range v.before.Symbols.Decls {
@@ -141,17 +142,17 @@ func (x *Index) removals(files []collect.File) (breaks []*Break, probes []*probe
 				continue // its uses fail at the type
 			}
 			// A definition and its export are one symbol.
-			twin := gap{g.home, map[string]string{"": exportsOwner, exportsOwner: ""}[g.owner], g.name}
-			if b := byGap[twin]; b != nil && (g.owner == "" || g.owner == exportsOwner) {
-				b.gaps, probes[slices.Index(breaks, b)].reach = append(b.gaps, g), reach{}
+			twin := Gap{g.Home, map[string]string{"": exportsOwner, exportsOwner: ""}[g.Owner], g.Name}
+			if b := byGap[twin]; b != nil && (g.Owner == "" || g.Owner == exportsOwner) {
+				b.Gaps, probes[slices.Index(breaks, b)].reach = append(b.Gaps, g), Reach{}
 				continue
 			}
 			s := newSubject(old)
-			p := s.probe(g.name)
-			if g.owner == exportsOwner {
-				p.reach = reach{}
+			p := s.probe(g.Name)
+			if g.Owner == exportsOwner {
+				p.reach = Reach{}
 			}
-			b := &Break{Name: d.Qualified(), Noun: noun(old), Home: v.before.Path, gaps: []gap{g}, lang: v.before.lang, word: p.name}
+			b := &Break{Name: d.Qualified(), Noun: noun(old), Home: v.before.Path, Gaps: []Gap{g}, resolver: v.before.resolver, Word: p.name}
 			b.Successor = successor(old, v.after, had)
 			if byGap[g] = b; p.name != "" {
 				breaks, probes = append(breaks, b), append(probes, p)
@@ -167,13 +168,13 @@ func (x *Index) followMoves(files []collect.File, breaks []*Break, probes []*pro
 	if len(breaks) == 0 {
 		return nil, nil
 	}
-	declared, byName := map[gap]bool{}, map[string]string{}
+	declared, byName := map[Gap]bool{}, map[string]string{}
 	sought := map[string]bool{}
 	for _, b := range breaks {
-		sought[b.gaps[0].name] = true
+		sought[b.Gaps[0].Name] = true
 	}
 	for _, f := range files {
-		if f.Kind == collect.Deleted || x.languageOf(f.Path) == nil {
+		if f.Kind == collect.Deleted || x.resolverOf(f.Path) == nil {
 			continue
 		}
 		after := x.parse(f.Path, f.After)
@@ -189,13 +190,13 @@ func (x *Index) followMoves(files []collect.File, breaks []*Break, probes []*pro
 				continue
 			}
 			declared[g] = true
-			if d.Kind != syntax.ImportDecl && byName[d.Qualified()] == "" && !hasWord(f.Before, d.Name) {
+			if d.Kind != syntax.ImportDecl && byName[d.Qualified()] == "" && !HasWord(f.Before, d.Name) {
 				byName[d.Qualified()] = f.Path
 			}
 		}
 	}
 	for i, b := range breaks {
-		if declared[b.gaps[0]] {
+		if declared[b.Gaps[0]] {
 			continue
 		}
 		if moved := byName[b.Name]; moved != "" && moved != b.Home {
@@ -207,47 +208,47 @@ func (x *Index) followMoves(files []collect.File, breaks []*Break, probes []*pro
 }
 
 // removedModule describes the module that goes when a file does, if any.
-func (x *Index) removedModule(f collect.File, lang language) *Break {
+func (x *Index) removedModule(f collect.File, resolver Resolver) *Break {
 	p := f.BasePath()
-	b := &Break{Name: p, Noun: "module", gaps: []gap{{home: p}}, lang: lang, word: longestWord(lang.moduleName(p))}
+	b := &Break{Name: p, Noun: "module", Gaps: []Gap{{Home: p}}, resolver: resolver, Word: longestWord(resolver.ModuleName(p))}
 	if f.Kind == collect.Renamed {
 		b.Successor = f.Path
 	}
-	switch rules := lang.rules(); {
-	case rules.overloads || b.word == "":
+	switch rules := resolver.Rules(); {
+	case rules.Overloads || b.Word == "":
 		return nil
-	case rules.closedWorld:
-		if slices.ContainsFunc(withPrefix(x.byFamily()[lang], folder(p)), func(other string) bool { return folder(other) == folder(p) }) {
+	case rules.ClosedWorld:
+		if slices.ContainsFunc(WithPrefix(x.Files(resolver), Folder(p)), func(other string) bool { return Folder(other) == Folder(p) }) {
 			return nil
 		}
-		b.Name, b.Noun, b.gaps = path.Dir(p), "package", []gap{{home: folder(p)}}
-		b.Successor = strings.TrimSuffix(folder(b.Successor), "/")
+		b.Name, b.Noun, b.Gaps = path.Dir(p), "package", []Gap{{Home: Folder(p)}}
+		b.Successor = strings.TrimSuffix(Folder(b.Successor), "/")
 	}
 	return b
 }
 
 // offer is the gap that d fills, if code elsewhere can name it.
-func offer(d Def) (gap, bool) {
+func offer(d Def) (Gap, bool) {
 	if d.Decl == nil || d.Name == "" || d.Local() || d.Kind == syntax.TypeParamDecl {
-		return gap{}, false
+		return Gap{}, false
 	}
 	for owner := d.Owner(); owner != nil; owner = owner.Owner() {
 		if whole := d.Source.Symbols.Exports.Lookup(syntax.WholeExport); owner == d.Owner() && whole != nil &&
 			whole[0].Values[0] != nil && whole[0].Values[0].Node == owner.Node {
-			return gapAt(d.Source, d.Source.Symbols.Exports, d.Name), true
+			return GapAt(d.Source, d.Source.Symbols.Exports, d.Name), true
 		}
 		if owner.Local() || owner.Name == "" && owner.Kind != syntax.ImplDecl {
-			return gap{}, false
+			return Gap{}, false
 		}
 	}
 	return gapOf(d), true
 }
 
-func offered(s *Source) map[gap]Def {
+func offered(s *Source) map[Gap]Def {
 	if s == nil {
 		return nil
 	}
-	gaps := map[gap]Def{}
+	gaps := map[Gap]Def{}
 	for _, d := range s.Symbols.Decls {
 		if g, ok := offer(Def{d, s}); ok {
 			gaps[g] = Def{d, s}
@@ -259,36 +260,35 @@ func offered(s *Source) map[gap]Def {
 // worthSeeking leaves out fields, and what is never called by name or is
 // likely to have a stand-in.
 func worthSeeking(d Def) bool {
-	owner := d.Owner()
 	switch {
 	case d.Is(syntax.Constructor), d.Name == "_", d.Name == syntax.WholeExport:
 		return false
-	case d.Kind == syntax.VarDecl && d.isMember():
+	case d.Kind == syntax.VarDecl && d.IsMember():
 		g, _ := offer(d)
-		return g.owner == exportsOwner || d.Is(syntax.Static) || constantName(d.Name)
-	case d.Kind == syntax.ImportDecl && d.Source.lang.rules().overloads:
+		return g.Owner == exportsOwner || d.Is(syntax.Static) || constantName(d.Name)
+	case d.Kind == syntax.ImportDecl && d.Source.resolver.Rules().Overloads:
 		return false // the class may be in the same package, or generated
-	case d.Kind == syntax.ImportDecl && d.Source.lang.rules().sealedModules:
+	case d.Kind == syntax.ImportDecl && d.Source.resolver.Rules().SealedModules:
 		return d.Values[0].Op == syntax.MemberOp
 	case d.Kind != syntax.FuncDecl:
 		return true
-	case owner != nil && owner.Kind == syntax.ImplDecl && (owner.Bases != nil || rustCommonMethods.has(d.Name)):
+	case d.Source.resolver.Dispensable(d):
 		return false
-	case d.isMember() && (hasWord(d.Node.Text(), "super()."+d.Name) || hasWord(d.Node.Text(), "super."+d.Name) || hasWord(d.Node.Text(), "@Override")):
+	case d.IsMember() && (HasWord(d.Node.Text(), "super()."+d.Name) || HasWord(d.Node.Text(), "super."+d.Name) || HasWord(d.Node.Text(), "@Override")):
 		return false
 	}
-	return !inTest(d.Source, d.NameNode) || !strings.HasPrefix(strings.ToLower(d.Name), "test") && !strings.HasSuffix(d.Node.Prev().Text(), "test]")
+	return !inTest(d.Source, d.NameNode) || !strings.HasPrefix(strings.ToLower(d.Name), "test")
 }
 
 func noun(d Def) string {
 	switch {
-	case d.Scope == d.Source.Symbols.Exports, d.Kind == syntax.ImportDecl && d.isMember():
+	case d.Scope == d.Source.Symbols.Exports, d.Kind == syntax.ImportDecl && d.IsMember():
 		return "export"
 	case d.Kind == syntax.ImportDecl:
 		return "import"
 	case d.Kind == syntax.ModuleDecl:
 		return "module"
-	case d.Kind == syntax.FuncDecl && d.isMember():
+	case d.Kind == syntax.FuncDecl && d.IsMember():
 		return "method"
 	case d.Kind == syntax.FuncDecl:
 		return "function"
@@ -299,7 +299,7 @@ func noun(d Def) string {
 }
 
 // successor is the new declaration that reads just as old does, but for its name.
-func successor(old Def, after *Source, had map[gap]Def) string {
+func successor(old Def, after *Source, had map[Gap]Def) string {
 	if after == nil || old.Kind == syntax.ImportDecl {
 		return ""
 	}

@@ -47,12 +47,12 @@ func (x *Index) Support(ctx context.Context, targets []Target) []Found {
 	slices.Sort(paths)
 	paths = slices.Compact(paths)
 	budget := supportBudget
-	if slices.ContainsFunc(paths, func(p string) bool { return x.languageOf(p) != nil && x.languageOf(p).rules().dynamic }) {
+	if slices.ContainsFunc(paths, func(p string) bool { return x.resolverOf(p) != nil && x.resolverOf(p).Rules().Dynamic }) {
 		budget = wholeFileBudget
 	}
 	budget = min(budget+supportPerFile*len(paths), maxSupportBudget)
 	q := x.newQuery(ctx, budget*3/4, paths...)
-	q.loadAll(slices.DeleteFunc(paths, func(p string) bool { return x.languageOf(p) == nil || !x.exists(p) }))
+	q.loadAll(slices.DeleteFunc(paths, func(p string) bool { return x.resolverOf(p) == nil || !x.Exists(p) }))
 
 	places := make([]*place, len(targets))
 	byDef := map[Def]*subject{}
@@ -79,7 +79,7 @@ func (x *Index) Support(ctx context.Context, targets []Target) []Found {
 		}
 	}
 	if len(subjects) == maxSupported {
-		q.omit("other files were searched for the uses of the first %d changed definitions only", maxSupported)
+		q.Omit("other files were searched for the uses of the first %d changed definitions only", maxSupported)
 	}
 	q.search(subjects, quota{callers, tests}, true)
 	byText := q.textUsage(unparsed)
@@ -111,9 +111,9 @@ func (x *Index) Support(ctx context.Context, targets []Target) []Found {
 		found[i].MoreCallers = found[i].MoreCallers || u.capped
 	}
 	if capped != nil {
-		x.note(fmt.Sprintf("not every file that names %s was parsed; %s", someOf(capped), SupportHint))
+		x.Note(fmt.Sprintf("not every file that names %s was parsed; %s", someOf(capped), SupportHint))
 	}
-	x.note(q.limits()...)
+	x.Note(q.limits()...)
 	return found
 }
 

@@ -3,33 +3,18 @@ package xref
 import (
 	"bytes"
 	"cmp"
-	"path"
 	"regexp"
 	"slices"
 	"strings"
 	"sync"
 
 	"github.com/tracecheck/tracecheck/collect"
+	"github.com/tracecheck/tracecheck/internal/lang"
 	"github.com/tracecheck/tracecheck/packets"
 )
 
 // maxTextMatches is how many matches by name are kept for a file without a tree.
 const maxTextMatches = 24
-
-// textFamily lists the extensions of the files that may use code in the file
-// at p. It is empty for prose and data.
-func textFamily(p string) wordList {
-	ext := strings.ToLower(strings.TrimPrefix(path.Ext(p), "."))
-	for _, family := range []wordList{
-		"c h cc cpp cxx hpp hh m mm", "kt kts java scala groovy", "vue svelte astro js jsx mjs cjs ts tsx mts cts", "sh bash zsh",
-		"rb rake", "ex exs", "pl pm", "cs", "php", "swift", "dart", "lua", "zig", "r", "jl", "sql", "ps1", "go", "py", "rs",
-	} {
-		if family.has(ext) {
-			return family
-		}
-	}
-	return ""
-}
 
 // definitionLine matches a line that starts a function, by keyword or by shape.
 var definitionLine = sync.OnceValue(func() *regexp.Regexp {
@@ -39,12 +24,12 @@ var definitionLine = sync.OnceValue(func() *regexp.Regexp {
 
 // definedAt is the name of the function that line seems to start, or "".
 func definedAt(line string) string {
-	const statements wordList = "if else for foreach while switch catch return new throw await yield using case when elif puts echo print"
+	const statements WordList = "if else for foreach while switch catch return new throw await yield using case when elif puts echo print"
 	const longLine = 400
-	if len(line) > longLine || statements.has(leadingWord(strings.TrimSpace(line))) {
+	if len(line) > longLine || statements.Has(LeadingWord(strings.TrimSpace(line))) {
 		return ""
 	}
-	if groups := definitionLine().FindStringSubmatch(line); groups != nil && !statements.has(cmp.Or(groups[1:]...)) {
+	if groups := definitionLine().FindStringSubmatch(line); groups != nil && !statements.Has(cmp.Or(groups[1:]...)) {
 		return cmp.Or(groups[1:]...)
 	}
 	return ""
@@ -59,7 +44,7 @@ type textSearch struct {
 }
 
 // searchText gives each search its nearest matches, in one scan.
-func (q *query) searchText(searches []*textSearch, wanted func(path string) bool) {
+func (q *Query) searchText(searches []*textSearch, wanted func(path string) bool) {
 	const reachOfLine = 400
 	if len(searches) == 0 {
 		return
@@ -69,7 +54,7 @@ func (q *query) searchText(searches []*textSearch, wanted func(path string) bool
 	for _, s := range searches {
 		byName[m.add(s.name)] = append(byName[m.add(s.name)], s)
 	}
-	paths := slices.DeleteFunc(slices.Clone(q.tree.Paths()), func(p string) bool { return !wanted(p) || thirdParty(p) })
+	paths := slices.DeleteFunc(slices.Clone(q.Tree.Paths()), func(p string) bool { return !wanted(p) || ThirdParty(p) })
 	var mu sync.Mutex
 	q.read(paths, func(p string, data []byte) {
 		seen := map[*textSearch]int{}
@@ -84,7 +69,7 @@ func (q *query) searchText(searches []*textSearch, wanted func(path string) bool
 				mu.Lock()
 				s.places = append(s.places, packets.Place{Path: p, Line: bytes.Count(data[:at], []byte("\n")) + 1})
 				slices.SortFunc(s.places, func(a, b packets.Place) int {
-					return cmp.Or(sharedFolders(b.Path, s.from)-sharedFolders(a.Path, s.from), strings.Compare(a.Path, b.Path), a.Line-b.Line)
+					return cmp.Or(SharedFolders(b.Path, s.from)-SharedFolders(a.Path, s.from), strings.Compare(a.Path, b.Path), a.Line-b.Line)
 				})
 				s.places = s.places[:min(len(s.places), maxTextMatches)]
 				mu.Unlock()
@@ -94,10 +79,10 @@ func (q *query) searchText(searches []*textSearch, wanted func(path string) bool
 }
 
 // textExcerpts shows each match with some lines before and after it.
-func (q *query) textExcerpts(s *textSearch, before, after int, role func(path string) packets.Role) []packets.Evidence {
+func (q *Query) textExcerpts(s *textSearch, before, after int, role func(path string) packets.Role) []packets.Evidence {
 	var excerpts []packets.Evidence
 	for _, at := range s.places {
-		text, err := q.text(at.Path)
+		text, err := q.Text(at.Path)
 		if err != nil || at.Line > lineCount(text) {
 			continue
 		}
@@ -111,13 +96,13 @@ func (q *query) textExcerpts(s *textSearch, before, after int, role func(path st
 
 // textUsage finds by name the uses of the functions that seem to hold some
 // places, in files without a tree.
-func (q *query) textUsage(places []*place) []usage {
+func (q *Query) textUsage(places []*place) []usage {
 	const maxFunctionLines = 200
 	searches := make([]*textSearch, len(places))
-	var families wordList
+	kin := map[lang.Family]bool{}
 	for i, at := range places {
-		family := textFamily(at.path)
-		if family == "" {
+		language := lang.Of(at.path)
+		if !language.IsSource() {
 			continue
 		}
 		above := strings.Split(linesOf(at.text, collect.Range{Start: max(1, at.lines.Start-maxFunctionLines), End: at.lines.Start}), "\n")
@@ -126,22 +111,17 @@ func (q *query) textUsage(places []*place) []usage {
 				searches[i] = &textSearch{name: name, from: at.path, matches: func(before, after string) bool {
 					return definedAt(before+name+after) != name && !strings.HasPrefix(strings.TrimSpace(before), "//")
 				}}
-				if !strings.Contains(string(families), " "+string(family)+" ") {
-					families += " " + family + " "
-				}
+				kin[language.Kin] = true
 				break
 			}
 		}
 	}
-	q.searchText(slices.DeleteFunc(slices.Clone(searches), func(s *textSearch) bool { return s == nil }), func(p string) bool {
-		return families.has(strings.ToLower(strings.TrimPrefix(path.Ext(p), ".")))
-	})
+	q.searchText(slices.DeleteFunc(slices.Clone(searches), func(s *textSearch) bool { return s == nil }), func(p string) bool { return kin[lang.Of(p).Kin] })
 	usages := make([]usage, len(places))
 	for i, s := range searches {
 		if s == nil {
 			continue
 		}
-		s.places = slices.DeleteFunc(s.places, func(p packets.Place) bool { return textFamily(p.Path) == "" })
 		for _, e := range q.textExcerpts(s, 12, linesAfterCall, textRole) {
 			if e.Role == packets.Test {
 				usages[i].tests = append(usages[i].tests, e)
@@ -154,9 +134,7 @@ func (q *query) textUsage(places []*place) []usage {
 }
 
 func textRole(p string) packets.Role {
-	name := strings.ToLower(stem(p))
-	if inFolder(strings.ToLower(p), "test tests spec __tests__") || strings.HasPrefix(name, "test_") || strings.HasSuffix(name, "test") ||
-		strings.HasSuffix(name, "tests") || strings.HasSuffix(name, "spec") {
+	if lang.IsTest(p) {
 		return packets.Test
 	}
 	return packets.Caller

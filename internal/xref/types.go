@@ -3,258 +3,262 @@ package xref
 import (
 	"slices"
 
+	"github.com/tracecheck/tracecheck/internal/lang"
 	"github.com/tracecheck/tracecheck/internal/syntax"
 )
 
 // maxInferred is how many assignments or returns a type is inferred from.
 const maxInferred = 8
 
-// content replaces a variable, a property or an object by what it holds.
-func (q *query) content(v value) value {
-	if v.kind != definition {
+// Content replaces a variable, a property or an object by what it holds.
+func (q *Query) Content(v Value) Value {
+	if v.Kind != Definition {
 		return v
 	}
-	var arms []value
+	var arms []Value
 	var same []Def
-	for _, d := range v.defs {
+	for _, d := range v.Defs {
 		switch {
 		case d.Kind == syntax.ObjectDecl:
-			arms = append(arms, value{kind: instance, defs: []Def{d}})
+			arms = append(arms, Value{Kind: Instance, Defs: []Def{d}})
 		case d.Kind == syntax.VarDecl, d.Is(syntax.Property) && len(d.Params) <= 1 && (d.Type != nil || d.Values != nil):
-			arms = append(arms, q.held(d, v.on))
+			arms = append(arms, q.held(d, v.On))
 		case !d.Is(syntax.Property):
 			same = append(same, d)
 		}
 	}
-	if len(same) == len(v.defs) {
+	if len(same) == len(v.Defs) {
 		return v
 	}
 	if same != nil {
-		arms = append(arms, defined(same...))
+		arms = append(arms, Defined(same...))
 	}
-	if v.partial {
-		arms = append(arms, value{})
+	if v.Partial {
+		arms = append(arms, Value{})
 	}
-	return oneOf(arms).doubting(v.doubt)
+	return oneOf(arms).Doubting(v.Doubt)
 }
 
 // held is what a variable holds or a function returns. on gives type arguments.
-func (q *query) held(d Def, on *value) value {
+func (q *Query) held(d Def, on *Value) Value {
 	if d.Kind == syntax.VarDecl && d.Is(syntax.Receiver) {
 		method := d.Scope.Owner
 		class := []Def{{method.Owner(), d.Source}}
 		if method.Is(syntax.Receiver) || method.Name == "__new__" {
-			return defined(class...)
+			return Defined(class...)
 		}
-		return value{kind: instance, defs: class}
+		return Value{Kind: Instance, Defs: class}
 	}
-	if d.Type != nil && on != nil && len(on.args) > 0 {
-		return q.instantiate(d.Source, d.Type, on)
+	if d.Type != nil && on != nil && len(on.Args) > 0 {
+		return q.Instantiate(d.Source, d.Type, on)
 	}
 	if v, ok := q.contents[d]; ok {
 		return v
 	}
-	q.contents[d] = value{kind: null} // what a cycle adds
-	var v value
+	q.contents[d] = Value{Kind: Null} // what a cycle adds
+	var v Value
 	if d.Type != nil {
-		v = q.instantiate(d.Source, d.Type, nil)
+		v = q.Instantiate(d.Source, d.Type, nil)
 	} else if len(d.Values) > 0 {
-		arms := make([]value, min(len(d.Values), maxInferred+1))
+		arms := make([]Value, min(len(d.Values), maxInferred+1))
 		for i := range min(len(d.Values), maxInferred) {
 			arms[i] = q.evaluate(d.Source, d.Values[i])
 		}
 		v = oneOf(arms)
 	}
-	if v.kind == missing {
-		v = value{}
+	if v.Kind == Missing {
+		v = Value{}
 	}
-	if d.Kind == syntax.FuncDecl && d.Is(syntax.Decorated) && d.Source.lang.rules().dynamic {
-		v = v.doubting("a decorator may change what " + d.Name + " returns")
+	if d.Kind == syntax.FuncDecl && d.Is(syntax.Decorated) && d.Source.resolver.Rules().Dynamic {
+		v = v.Doubting("a decorator may change what " + d.Name + " returns")
 	}
 	q.contents[d] = v
 	return v
 }
 
-// instantiate is a value of the type e. on gives the arguments for type parameters.
-func (q *query) instantiate(s *Source, e *syntax.Expr, on *value) value {
+// Instantiate is a value of the type e. on gives the arguments for type parameters.
+func (q *Query) Instantiate(s *Source, e *syntax.Expr, on *Value) Value {
 	if q.steps++; e == nil || q.depth > maxDepth || q.steps > maxSteps {
-		return value{}
+		return Value{}
 	}
 	q.depth++
 	defer func() { q.depth-- }()
-	describe := func(arg *syntax.Expr) value { return q.instantiate(s, arg, on) }
-	var args []value
+	describe := func(arg *syntax.Expr) Value { return q.Instantiate(s, arg, on) }
+	var args []Value
 	switch e.Op {
 	case syntax.TupleOp, syntax.EitherOp:
 		return combine(e, describe)
 	case syntax.IndexOp:
-		args = combine(e, describe).args
+		args = combine(e, describe).Args
 		if e.X == nil && len(args) == 0 {
-			return value{}
+			return Value{}
 		} else if e.X == nil {
-			return value{kind: foreign, args: args}
+			return Value{Kind: Foreign, Args: args}
 		}
 		e = e.X
 	}
-	rules := s.lang.rules()
-	return q.resolve(s, e).each(func(t value) value {
+	rules := s.resolver.Rules()
+	return q.resolve(s, e).each(func(t Value) Value {
 		switch {
-		case t.kind == foreign && rules.transparent.has(t.name) && len(args) > 0:
+		case t.Kind == Foreign && rules.Transparent.Has(t.Name) && len(args) > 0:
 			return args[0]
-		case t.kind == foreign && !rules.opaque.has(t.name):
-			return value{kind: foreign, name: t.name, args: args}
-		case t.kind == instance, t.kind == null:
+		case t.Kind == Foreign && !rules.Opaque.Has(t.Name):
+			return Value{Kind: Foreign, Name: t.Name, Args: args}
+		case t.Kind == Instance, t.Kind == Null:
 			return t
-		case t.kind == isModule:
-			t = q.whole(t)
+		case t.Kind == IsModule:
+			t = q.Whole(t)
 		}
-		if t.kind != definition {
-			return value{}
+		if t.Kind != Definition {
+			return Value{}
 		}
-		return q.instanceOf(t.defs, args, on)
+		return q.instanceOf(t.Defs, args, on)
 	})
 }
 
-func (q *query) instanceOf(types []Def, args []value, on *value) value {
+func (q *Query) instanceOf(types []Def, args []Value, on *Value) Value {
 	switch d := types[0]; d.Kind {
 	case syntax.AliasDecl:
-		return q.instantiate(d.Source, d.Type, &value{args: args})
+		return q.Instantiate(d.Source, d.Type, &Value{Args: args})
 	case syntax.TypeParamDecl:
 		ofType := d.Scope.Kind != syntax.FuncScope || d.Scope.Owner.Receiver != nil
-		if ofType && on != nil && d.Index < len(on.args) {
-			return on.args[d.Index]
+		if ofType && on != nil && d.Index < len(on.Args) {
+			return on.Args[d.Index]
 		}
-		if bound := q.instantiate(d.Source, d.Type, nil); bound.kind == instance || bound.kind == either {
-			return bound.doubting("its type is a type parameter")
+		if bound := q.Instantiate(d.Source, d.Type, nil); bound.Kind == Instance || bound.Kind == Either {
+			return bound.Doubting("its type is a type parameter")
 		}
-		return value{}
+		return Value{}
 	case syntax.VarDecl:
-		if held := q.content(defined(d)); held.kind == definition && held.defs[0].Kind == syntax.TypeDecl {
-			return value{kind: instance, defs: held.defs, args: args, doubt: held.doubt}
+		if held := q.Content(Defined(d)); held.Kind == Definition && held.Defs[0].Kind == syntax.TypeDecl {
+			return Value{Kind: Instance, Defs: held.Defs, Args: args, Doubt: held.Doubt}
 		}
-		return value{}
+		return Value{}
 	case syntax.FuncDecl:
 		if d.Is(syntax.Abstract) {
-			return defined(d) // a function type
+			return Defined(d) // a function type
 		}
 	}
-	return value{kind: instance, defs: types, args: args}
+	return Value{Kind: Instance, Defs: types, Args: args}
 }
 
-// whole is the value that has replaced a CommonJS module's exports, if any.
-func (q *query) whole(v value) value {
-	if v.kind == isModule && v.module.inline == nil && syntax.LanguageOf(v.module.path).IsScript() {
-		if s := q.load(v.module.path); s != nil && s.Symbols.Exports.Lookup(syntax.WholeExport) != nil {
-			return q.inFile(s, s.Symbols.Exports, syntax.WholeExport, syntax.AnySpace).doubting(v.doubt)
+// Whole is the value that has replaced a CommonJS module's exports, if any.
+func (q *Query) Whole(v Value) Value {
+	if v.Kind != IsModule || v.Module.Inline != nil {
+		return v
+	}
+	if r := q.resolverOf(v.Module.Path); r != nil && r.Rules().WholeExports {
+		if s := q.Load(v.Module.Path); s != nil && s.Symbols.Exports.Lookup(syntax.WholeExport) != nil {
+			return q.InFile(s, s.Symbols.Exports, syntax.WholeExport, syntax.AnySpace).Doubting(v.Doubt)
 		}
 	}
 	return v
 }
 
 // result is what calling callee from s yields.
-func (q *query) result(s *Source, callee value) value {
-	rules := s.lang.rules()
-	switch callee = q.whole(callee); callee.kind {
-	case foreign:
-		switch on := callee.on; {
-		case on != nil && len(on.args) > 0 && rules.peeling.has(callee.name):
+func (q *Query) result(s *Source, callee Value) Value {
+	rules := s.resolver.Rules()
+	switch callee = q.Whole(callee); callee.Kind {
+	case Foreign:
+		switch on := callee.On; {
+		case on != nil && len(on.Args) > 0 && rules.Peeling.Has(callee.Name):
 			return unwrap(*on)
-		case on != nil && len(on.args) > 0 && rules.keeping.has(callee.name):
+		case on != nil && len(on.Args) > 0 && rules.Keeping.Has(callee.Name):
 			return *on
-		case rules.closedWorld && (on == nil || len(on.args) == 0 && !rules.generic.has(on.name)), rules.dynamic && capitalised(callee.name):
-			return value{kind: foreign}
+		case rules.ClosedWorld && (on == nil || len(on.Args) == 0 && !rules.Generic.Has(on.Name)), rules.Dynamic && Capitalised(callee.Name):
+			return Value{Kind: Foreign}
 		}
-	case instance:
-		if d := callee.defs[0]; d.Kind == syntax.TypeDecl && d.Type != nil {
-			return q.result(s, q.underlying(callee))
+	case Instance:
+		if d := callee.Defs[0]; d.Kind == syntax.TypeDecl && d.Type != nil {
+			return q.result(s, q.Underlying(callee))
 		}
-	case definition:
-		var arms []value
-		for _, d := range callee.defs[:min(len(callee.defs), maxAlternatives)] {
+	case Definition:
+		var arms []Value
+		for _, d := range callee.Defs[:min(len(callee.Defs), maxAlternatives)] {
 			switch {
 			case d.Kind == syntax.FuncDecl:
-				arms = append(arms, q.held(d, callee.on))
-			case d.Kind == syntax.TypeDecl && d.Node.Kind() == "enum_variant":
-				arms = append(arms, value{kind: instance, defs: []Def{{d.Owner(), d.Source}}})
+				arms = append(arms, q.held(d, callee.On))
+			case d.Kind == syntax.TypeDecl && d.Node.Is(lang.Variant):
+				arms = append(arms, Value{Kind: Instance, Defs: []Def{{d.Owner(), d.Source}}})
 			default:
 				arms = append(arms, q.instanceOf([]Def{d}, nil, nil))
 			}
 		}
 		return oneOf(arms)
 	}
-	return value{}
+	return Value{}
 }
 
-func capitalised(name string) bool { return name != "" && 'A' <= name[0] && name[0] <= 'Z' }
+func Capitalised(name string) bool { return name != "" && 'A' <= name[0] && name[0] <= 'Z' }
 
-// underlying is what an instance of a Go type such as `type List []Item` is made of.
-func (q *query) underlying(v value) value {
-	return q.instantiate(v.defs[0].Source, v.defs[0].Type, &v)
+// Underlying is what an instance of a Go type such as `type List []Item` is made of.
+func (q *Query) Underlying(v Value) Value {
+	return q.Instantiate(v.Defs[0].Source, v.Defs[0].Type, &v)
 }
 
 // element is what indexing or iterating v yields.
-func (q *query) element(v value) value {
+func (q *Query) element(v Value) Value {
 	switch {
-	case v.kind == definition:
+	case v.Kind == Definition:
 		return v // given its type arguments
-	case v.kind == instance && v.defs[0].Kind == syntax.TypeDecl && v.defs[0].Type != nil:
-		if v = q.underlying(v); v.kind != foreign {
-			return value{}
+	case v.Kind == Instance && v.Defs[0].Kind == syntax.TypeDecl && v.Defs[0].Type != nil:
+		if v = q.Underlying(v); v.Kind != Foreign {
+			return Value{}
 		}
-	case v.kind != foreign:
-		return value{}
+	case v.Kind != Foreign:
+		return Value{}
 	}
-	switch len(v.args) {
+	switch len(v.Args) {
 	case 0:
-		return value{}
+		return Value{}
 	case 1:
-		return v.args[0]
+		return v.Args[0]
 	}
-	if v.name == "Record" {
-		return v.args[1]
+	if v.Name == "Record" {
+		return v.Args[1]
 	}
-	return v.args[len(v.args)-1].doubting("it may be a key and not a value")
+	return v.Args[len(v.Args)-1].Doubting("it may be a key and not a value")
 }
 
 // part is the value at index among those that v yields.
-func part(s *Source, v value, index int) value {
+func part(s *Source, v Value, index int) Value {
 	switch {
-	case v.kind == tuple && index < len(v.args):
-		return v.args[index]
-	case s.lang.rules().closedWorld && (index == 0 || v.kind == foreign && len(v.args) == 0):
+	case v.Kind == Tuple && index < len(v.Args):
+		return v.Args[index]
+	case s.resolver.Rules().ClosedWorld && (index == 0 || v.Kind == Foreign && len(v.Args) == 0):
 		return v // as in Go's `v, ok := m[key]`
 	}
-	return value{}
+	return Value{}
 }
 
 // unwrap takes off a promise, an option, a result or a map.
-func unwrap(v value) value {
-	const keyed wordList = "Map HashMap BTreeMap FxHashMap IndexMap TreeMap WeakMap ConcurrentMap Dict dict Mapping Coroutine"
+func unwrap(v Value) Value {
+	const keyed WordList = "Map HashMap BTreeMap FxHashMap IndexMap TreeMap WeakMap ConcurrentMap Dict dict Mapping Coroutine"
 	switch {
-	case v.kind != foreign:
+	case v.Kind != Foreign:
 		return v
-	case len(v.args) == 0:
-		return value{}
-	case keyed.has(v.name):
-		return v.args[len(v.args)-1]
+	case len(v.Args) == 0:
+		return Value{}
+	case keyed.Has(v.Name):
+		return v.Args[len(v.Args)-1]
 	}
-	return v.args[0]
+	return v.Args[0]
 }
 
 // self is the object that `this` or `self` stands for, or the type that `Self` does.
-func (q *query) self(s *Source, e *syntax.Expr) value {
+func (q *Query) self(s *Source, e *syntax.Expr) Value {
 	scope := s.Symbols.ScopeAt(e.Node)
-	if s.lang.rules().boundThis {
-		if declared := q.name(s, &syntax.Expr{Name: "this", Node: e.Node}); declared.kind == definition {
-			return q.content(declared)
+	if s.resolver.Rules().BoundThis {
+		if declared := q.name(s, &syntax.Expr{Name: "this", Node: e.Node}); declared.Kind == Definition {
+			return q.Content(declared)
 		}
 		owner := scope.This()
 		if owner == nil {
-			return value{}
+			return Value{}
 		}
-		v := value{kind: instance, defs: []Def{{owner, s}}}
+		v := Value{Kind: Instance, Defs: []Def{{owner, s}}}
 		if owner.Kind != syntax.TypeDecl {
-			v.doubt = "`this` depends on how the function is called"
+			v.Doubt = "`this` depends on how the function is called"
 		}
 		return v
 	}
@@ -262,39 +266,39 @@ func (q *query) self(s *Source, e *syntax.Expr) value {
 		if scope.Kind != syntax.MemberScope {
 			continue
 		}
-		v := value{kind: instance, defs: []Def{{scope.Owner, s}}}
+		v := Value{Kind: Instance, Defs: []Def{{scope.Owner, s}}}
 		if scope.Owner.Receiver != nil {
-			v = q.instantiate(s, scope.Owner.Receiver, nil)
+			v = q.Instantiate(s, scope.Owner.Receiver, nil)
 		}
-		if v.kind == instance && e.Space == syntax.TypeSpace {
-			v.kind = definition
+		if v.Kind == Instance && e.Space == syntax.TypeSpace {
+			v.Kind = Definition
 		}
 		return v
 	}
-	return value{}
+	return Value{}
 }
 
 // super is an instance of the enclosing class's bases.
-func (q *query) super(s *Source, e *syntax.Expr) value {
+func (q *Query) super(s *Source, e *syntax.Expr) Value {
 	for scope := s.Symbols.ScopeAt(e.Node); scope != nil; scope = scope.Parent {
 		if scope.Kind == syntax.MemberScope && scope.Owner.Kind == syntax.TypeDecl {
-			v := oneOf(q.bases(value{defs: []Def{{scope.Owner, s}}}))
-			if s.lang.rules().classBodyScope {
-				return v.doubting("super() follows the order of a subclass's bases")
+			v := oneOf(q.bases(Value{Defs: []Def{{scope.Owner, s}}}))
+			if s.resolver.Rules().ClassBodyScope {
+				return v.Doubting("super() follows the order of a subclass's bases")
 			}
 			return v
 		}
 	}
-	return value{}
+	return Value{}
 }
 
 // bases returns an instance of each base of the type of v that can add members.
-func (q *query) bases(v value) []value {
-	var bases []value
-	for _, d := range v.defs {
+func (q *Query) bases(v Value) []Value {
+	var bases []Value
+	for _, d := range v.Defs {
 		for _, e := range d.Bases {
-			base := q.instantiate(d.Source, e, &v)
-			if base.kind != foreign || !d.Source.lang.rules().inertBases.has(base.name) {
+			base := q.Instantiate(d.Source, e, &v)
+			if base.Kind != Foreign || !d.Source.resolver.Rules().InertBases.Has(base.Name) {
 				bases = append(bases, base)
 			}
 		}
@@ -303,15 +307,15 @@ func (q *query) bases(v value) []value {
 }
 
 // derives reports whether t is ancestor or inherits from it.
-func (q *query) derives(t, ancestor Def) bool {
+func (q *Query) derives(t, ancestor Def) bool {
 	for seen, i := []Def{t}, 0; i < len(seen) && i < maxDepth; i++ {
-		if seen[i].same(ancestor) {
+		if seen[i].Same(ancestor) {
 			return true
 		}
 		q.steps = 0
-		for _, base := range q.bases(value{defs: seen[i : i+1]}) {
-			if base.kind == instance && !slices.ContainsFunc(seen, base.defs[0].same) {
-				seen = append(seen, base.defs...)
+		for _, base := range q.bases(Value{Defs: seen[i : i+1]}) {
+			if base.Kind == Instance && !slices.ContainsFunc(seen, base.Defs[0].Same) {
+				seen = append(seen, base.Defs...)
 			}
 		}
 	}
@@ -319,16 +323,16 @@ func (q *query) derives(t, ancestor Def) bool {
 }
 
 // ownerOf is the type that d is a member of.
-func (q *query) ownerOf(d Def) (Def, bool) {
+func (q *Query) ownerOf(d Def) (Def, bool) {
 	receiver := d.Receiver
 	if owner := d.Owner(); owner != nil && owner.Receiver == nil {
-		return Def{owner, d.Source}, d.isMember()
+		return Def{owner, d.Source}, d.IsMember()
 	} else if owner != nil {
 		receiver = owner.Receiver
 	}
 	q.steps = 0
-	if v := q.instantiate(d.Source, receiver, nil); v.kind == instance {
-		return v.defs[0], true
+	if v := q.Instantiate(d.Source, receiver, nil); v.Kind == Instance {
+		return v.Defs[0], true
 	}
 	return Def{}, false
 }

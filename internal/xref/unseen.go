@@ -11,62 +11,51 @@ import (
 
 // unseenSupplier says what, out of the resolver's sight, may supply the name
 // that b lacks, or returns "".
-func (q *query) unseenSupplier(b *Break, files []collect.File) string {
-	user := b.Uses[0].Source
+func (q *Query) unseenSupplier(b *Break, files []collect.File) string {
 	changed := func(test func(f collect.File) bool) bool { return slices.ContainsFunc(files, test) }
-	switch owner := b.gaps[0].owner; {
-	case b.isModule():
-		if changed(func(f collect.File) bool { return addsDependency(f, b.word) }) {
+	switch {
+	case b.IsModule():
+		if changed(func(f collect.File) bool { return addsDependency(f, b.Word) }) {
 			return "a new dependency may provide it"
 		}
-		if b.Successor != "" && b.lang.moduleName(b.Successor) == b.lang.moduleName(b.Name) && user.File.Language == syntax.Python &&
-			(strings.Contains(user.File.Text, "sys.path") || changed(extendsImportPath)) {
-			return "the import path may reach its new folder"
-		}
-	case owner == "":
+	case b.Gaps[0].Owner == "":
 		if p := q.siblingNaming(b, files); p != "" {
 			return p + " is in another language, and may provide it"
 		}
-		// A Java library's name says nothing of the classes in it.
-		if b.lang.rules().overloads && b.Noun == "type" && b.Successor == "" && changed(addsLibrary) {
-			return "a new dependency may provide it"
-		}
-		if b.Noun == "import" && user.File.Language.IsScript() && q.importsAutomatically(user.Path) {
-			return "the project's build adds imports itself"
-		}
-		if user.File.Language == syntax.Python && b.hasBareUse() && q.addsBuiltin(b) {
-			return "running code may add it to the builtins"
-		}
-	case !b.lang.rules().dynamic && changed(func(f collect.File) bool { return q.attachesIndirectly(f, b) }):
+	case !b.resolver.Rules().Dynamic && changed(func(f collect.File) bool { return q.attachesIndirectly(f, b) }):
 		return "a method of that name is declared for an alias or a type parameter"
 	}
-	return ""
+	return b.resolver.Supplier(q, b, files)
+}
+
+// FilesNaming lists the files of b's language that hold word, nearest first.
+func (q *Query) FilesNaming(b *Break, word string) (paths []string) {
+	p := &probe{name: word, resolver: b.resolver, from: b.Uses[0].Source.Path, needs: used}
+	q.scan([]*probe{p}, false)
+	for _, h := range p.hits {
+		paths = append(paths, h.path)
+	}
+	return paths
 }
 
 func addsDependency(f collect.File, name string) bool {
-	const manifests wordList = "pyproject setup Pipfile package Cargo go pom build"
-	listsDependencies := manifests.has(stem(f.Path)) || strings.HasPrefix(path.Base(f.Path), "requirements")
+	const manifests WordList = "pyproject setup Pipfile package Cargo go pom build"
+	listsDependencies := manifests.Has(Stem(f.Path)) || strings.HasPrefix(path.Base(f.Path), "requirements")
 	return listsDependencies && strings.Count(strings.ReplaceAll(f.After, "-", "_"), name) > strings.Count(strings.ReplaceAll(f.Before, "-", "_"), name)
 }
 
-func addsLibrary(f collect.File) bool {
-	return wordList("pom.xml build.gradle build.gradle.kts").has(path.Base(f.Path)) && gains(f, "<dependency>", "implementation", "api(", "api ")
-}
-
-func extendsImportPath(f collect.File) bool { return gains(f, "sys.path", "pythonpath", "PYTHONPATH") }
-
-// gains reports whether the change gives f more of any of the texts.
-func gains(f collect.File, texts ...string) bool {
+// Gains reports whether the change gives f more of any of the texts.
+func Gains(f collect.File, texts ...string) bool {
 	return slices.ContainsFunc(texts, func(text string) bool { return strings.Count(f.After, text) > strings.Count(f.Before, text) })
 }
 
 // siblingNaming returns a file that holds b's name and is compiled into the same
 // package from another language. It looks in the change, and beside the use.
-func (q *query) siblingNaming(b *Break, files []collect.File) string {
-	isSibling := func(p string) bool { return path.Ext(p) != "" && b.lang.rules().siblings.has(path.Ext(p)[1:]) }
+func (q *Query) siblingNaming(b *Break, files []collect.File) string {
+	isSibling := func(p string) bool { return path.Ext(p) != "" && b.resolver.Rules().Siblings.Has(path.Ext(p)[1:]) }
 	declares := func(text string) bool {
-		for at := range wordOffsets(text, b.word) {
-			if before := strings.Fields(text[max(0, at-20):at]); len(before) > 0 && declaringWords.has(before[len(before)-1]) {
+		for at := range WordOffsets(text, b.Word) {
+			if before := strings.Fields(text[max(0, at-20):at]); len(before) > 0 && declaringWords.Has(before[len(before)-1]) {
 				return true
 			}
 		}
@@ -77,12 +66,12 @@ func (q *query) siblingNaming(b *Break, files []collect.File) string {
 			return f.Path
 		}
 	}
-	for _, dir := range []string{folder(b.Uses[0].Source.Path), folder(b.gaps[0].home)} {
-		for _, p := range withPrefix(q.tree.Paths(), dir) {
-			if folder(p) != dir || !isSibling(p) {
+	for _, dir := range []string{Folder(b.Uses[0].Source.Path), Folder(b.Gaps[0].Home)} {
+		for _, p := range WithPrefix(q.Tree.Paths(), dir) {
+			if Folder(p) != dir || !isSibling(p) {
 				continue
 			}
-			if text, err := q.text(p); err != nil || declares(text) {
+			if text, err := q.Text(p); err != nil || declares(text) {
 				return p
 			}
 		}
@@ -91,34 +80,16 @@ func (q *query) siblingNaming(b *Break, files []collect.File) string {
 }
 
 // declaringWords come before a name that a sibling language declares.
-const declaringWords wordList = "class interface object trait enum record message struct service templ func type"
-
-// importsAutomatically reports whether p is built by a tool that supplies missing imports.
-func (q *query) importsAutomatically(p string) bool {
-	return slices.ContainsFunc(foldersAbove(p), func(dir string) bool {
-		manifest := dir + "package.json"
-		return len(withPrefix(q.tree.Paths(), dir+"nuxt.config.")) > 0 || q.exists(manifest) && q.mentions(manifest, "unplugin-auto-import")
-	})
-}
-
-// addsBuiltin reports whether a file that uses Python's builtins module has b's name in quotes.
-func (q *query) addsBuiltin(b *Break) bool {
-	p := &probe{name: "builtins", lang: b.lang, from: b.Uses[0].Source.Path, needs: used}
-	q.scan([]*probe{p}, false)
-	return slices.ContainsFunc(p.hits, func(h hit) bool {
-		text, err := q.text(h.path)
-		return err != nil || strings.Contains(text, `"`+b.word+`"`) || strings.Contains(text, "'"+b.word+"'")
-	})
-}
+const declaringWords WordList = "class interface object trait enum record message struct service templ func type"
 
 // attachesIndirectly reports whether f declares a method of b's name, and gives
 // methods to an alias or, by a blanket impl, to a type parameter.
-func (q *query) attachesIndirectly(f collect.File, b *Break) bool {
-	if q.languageOf(f.Path) != b.lang || !hasWord(f.After, b.word) {
+func (q *Query) attachesIndirectly(f collect.File, b *Break) bool {
+	if q.resolverOf(f.Path) != b.resolver || !HasWord(f.After, b.Word) {
 		return false
 	}
-	s := q.load(f.Path)
-	if s == nil || !slices.ContainsFunc(s.Symbols.Decls, func(d *syntax.Decl) bool { return d.Name == b.word && Def{d, s}.isMember() }) {
+	s := q.Load(f.Path)
+	if s == nil || !slices.ContainsFunc(s.Symbols.Decls, func(d *syntax.Decl) bool { return d.Name == b.Word && Def{d, s}.IsMember() }) {
 		return false
 	}
 	return slices.ContainsFunc(s.Symbols.Decls, func(d *syntax.Decl) bool {
@@ -126,25 +97,6 @@ func (q *query) attachesIndirectly(f collect.File, b *Break) bool {
 			return false
 		}
 		v := q.meaning(s, d.Receiver)
-		return v.kind == definition && (v.defs[0].Kind == syntax.AliasDecl || v.defs[0].Kind == syntax.TypeParamDecl)
-	})
-}
-
-// builtModule reports whether the module that b lacks is one that a tool writes:
-// its name says so, or a Python build file names it.
-func (q *query) builtModule(b *Break) bool {
-	marks := []string{"generated", "_pb", ".gen", "$types", "+types"}
-	return slices.ContainsFunc(b.gaps, func(g gap) bool {
-		if g.name != "" {
-			return false
-		}
-		if name := strings.ToLower(b.Name); slices.ContainsFunc(marks, func(mark string) bool { return strings.Contains(name, mark) }) {
-			return true
-		}
-		return path.Ext(g.home) == ".py" && slices.ContainsFunc(foldersAbove(g.home), func(dir string) bool {
-			return slices.ContainsFunc([]string{"pyproject.toml", "setup.py", "setup.cfg", "CMakeLists.txt", "meson.build"}, func(file string) bool {
-				return q.exists(dir+file) && q.mentions(dir+file, b.lang.moduleName(g.home))
-			})
-		})
+		return v.Kind == Definition && (v.Defs[0].Kind == syntax.AliasDecl || v.Defs[0].Kind == syntax.TypeParamDecl)
 	})
 }

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/tracecheck/tracecheck/internal/lang"
 	"github.com/tracecheck/tracecheck/internal/syntax"
 )
 
@@ -70,37 +71,37 @@ func newSubject(d Def) *subject {
 }
 
 func (s *subject) probe(name string) *probe {
-	lang := s.Source.lang
+	resolver := s.Source.resolver
 	p := &probe{
-		name: name, lang: lang, from: s.Source.Path, reach: lang.reach(s.Def), needs: used,
-		owner: s.ownerName(), module: lang.moduleName(s.Source.Path),
+		name: name, resolver: resolver, from: s.Source.Path, reach: resolver.Reach(s.Def), needs: used,
+		owner: s.ownerName(), module: resolver.ModuleName(s.Source.Path),
 	}
-	rules := lang.rules()
+	rules := resolver.Rules()
 	switch {
-	case s.Local() && !rules.boundThis:
-		p.reach = reach{prefix: p.from}
-	case rules.boundThis && (name == syntax.DefaultExport || name == syntax.WholeExport) && !s.isMember():
+	case s.Local() && !rules.BoundThis:
+		p.reach = Reach{Prefix: p.from}
+	case rules.BoundThis && (name == syntax.DefaultExport || name == syntax.WholeExport) && !s.IsMember():
 		p.name, p.owner = longestWord(p.module), "" // importers choose their own name for it
-	case rules.sealedModules && s.isMember() && s.Kind == syntax.FuncDecl && (len(s.Params) == 0 || !s.Params[0].Self) && s.Owner().Bases == nil:
+	case rules.SealedModules && s.IsMember() && s.Kind == syntax.FuncDecl && (len(s.Params) == 0 || !s.Params[0].Self) && s.Owner().Bases == nil:
 		p.required = p.owner
 	}
 	switch {
-	case s.isMember() && !rules.implicitThis && !rules.boundThis && !s.Is(syntax.Constructor) && s.Kind == syntax.FuncDecl && name == s.Name:
+	case s.IsMember() && !rules.ImplicitThis && !rules.BoundThis && !s.Is(syntax.Constructor) && s.Kind == syntax.FuncDecl && name == s.Name:
 		p.needs |= selected
-	case rules.closedWorld && !s.isMember():
+	case rules.ClosedWorld && !s.IsMember():
 		p.required = p.module // its import path ends so
-		if folder(p.from) == "" {
+		if Folder(p.from) == "" {
 			p.required = ""
 		}
 	}
 	if p.name == "" {
-		p.reach = reach{prefix: p.from}
+		p.reach = Reach{Prefix: p.from}
 	}
 	return p
 }
 
 func longestWord(text string) (longest string) {
-	eachWord([]byte(text), func(word []byte) {
+	EachWord([]byte(text), func(word []byte) {
 		if len(word) > len(longest) {
 			longest = string(word)
 		}
@@ -110,7 +111,7 @@ func longestWord(text string) (longest string) {
 
 // search finds the subjects' uses until each has enough or the budget runs out.
 // It takes their files in turn, so that a much-used one starves no other.
-func (q *query) search(subjects []*subject, enough quota, callsOnly bool) {
+func (q *Query) search(subjects []*subject, enough quota, callsOnly bool) {
 	const maxRenamings = 3
 	probed := make([]int, len(subjects))
 	for _, s := range subjects {
@@ -144,13 +145,13 @@ func (q *query) search(subjects []*subject, enough quota, callsOnly bool) {
 					continue
 				}
 				kind := 0
-				if p.lang.isTest(h.path) {
+				if lang.IsTest(h.path) {
 					kind = 1
 				}
 				s.pending[kind] = append(s.pending[kind], h)
 			}
 		}
-		for more := true; more && q.ctx.Err() == nil; {
+		for more := true; more && q.Ctx.Err() == nil; {
 			more = q.wave(subjects, enough)
 		}
 	}
@@ -173,7 +174,7 @@ func indirection(u Use) int {
 
 // wave parses and examines the next files of every subject that needs more. It
 // reports whether there were any.
-func (q *query) wave(subjects []*subject, enough quota) bool {
+func (q *Query) wave(subjects []*subject, enough quota) bool {
 	type task struct {
 		subject *subject
 		path    string
@@ -191,10 +192,10 @@ func (q *query) wave(subjects []*subject, enough quota) bool {
 			}
 			for taken := 0; taken < width && len(s.pending[kind]) > 0; s.pending[kind] = s.pending[kind][1:] {
 				next := s.pending[kind][0]
-				if !s.Source.lang.rules().dynamic {
+				if !s.Source.resolver.Rules().Dynamic {
 					next.size = min(next.size, max(wholeFile, next.size/3)) // most bodies will be left out
 				}
-				if !q.loaded(next.path) && !planned[next.path] {
+				if !q.Loaded(next.path) && !planned[next.path] {
 					// A test may not use up what callers still waiting would need.
 					if next.size > room || kind == 1 && len(s.pending[0]) > 0 && s.have.callers < enough.callers && next.size > room/4 {
 						if next.size <= room {
@@ -222,7 +223,7 @@ func (q *query) wave(subjects []*subject, enough quota) bool {
 }
 
 // examine adds the uses of s in one file.
-func (q *query) examine(s *subject, source *Source) {
+func (q *Query) examine(s *subject, source *Source) {
 	const maxRefs = 200 // of one name in one file
 	names := slices.Clone(s.names)
 	if s.Is(syntax.Constructor) {
@@ -234,17 +235,17 @@ func (q *query) examine(s *subject, source *Source) {
 		}
 		imported := d.Values[0]
 		whole := imported.Op == syntax.ModuleOp && slices.Contains(names, syntax.WholeExport) &&
-			strings.Contains(imported.Name, source.lang.moduleName(s.Source.Path))
+			strings.Contains(imported.Name, source.resolver.ModuleName(s.Source.Path))
 		if !whole && !slices.Contains(names, imported.Name) && (imported.Op != syntax.InlineOp || source.Symbols.DeclOf(imported.Node) != s.Decl) {
 			continue
 		}
-		v := q.whole(q.meaning(source, imported))
+		v := q.Whole(q.meaning(source, imported))
 		if !v.holds(s.Def) && (!s.Is(syntax.Constructor) || !q.constructorOf(source, v).holds(s.Def)) {
 			continue
 		}
 		// It is known by another name here, and to others if this file passes that on.
 		names = append(names, d.Name)
-		if d.Scope == source.Symbols.Exports || d.Owner() != nil || d.Scope == source.Symbols.Top && source.lang.reach(Def{d, source}).prefix != source.Path {
+		if d.Scope == source.Symbols.Exports || d.Owner() != nil || d.Scope == source.Symbols.Top && source.resolver.Reach(Def{d, source}).Prefix != source.Path {
 			s.names = append(s.names, d.Name)
 		}
 	}
@@ -259,7 +260,7 @@ func (q *query) examine(s *subject, source *Source) {
 		}
 		if len(refs) > maxRefs {
 			refs = refs[:maxRefs]
-			q.omit("only the first %d uses of %s in %s were resolved", maxRefs, name, source.Path)
+			q.Omit("only the first %d uses of %s in %s were resolved", maxRefs, name, source.Path)
 		}
 		for _, ref := range refs {
 			use := q.classify(s.Def, source, ref)
@@ -268,7 +269,7 @@ func (q *query) examine(s *subject, source *Source) {
 			}
 			s.uses = append(s.uses, use)
 			switch {
-			case use.Tie != Direct || use.Import || source == s.Source && s.Node.Contains(ref.Node):
+			case use.Tie != Direct && !source.resolver.Rules().ByName || use.Import || source == s.Source && s.Node.Contains(ref.Node):
 			case use.Test:
 				s.have.tests++
 			default:

@@ -5,139 +5,139 @@ import (
 	"slices"
 )
 
-type valueKind uint8
+type ValueKind uint8
 
 const (
-	unknown    valueKind = iota
-	null                 // has no members, and gives way to any alternative
-	foreign              // the language's own, or from outside the repository
-	missing              // not where the code looks for it
-	isModule             // a module or package of the repository
-	definition           // a function, type or variable itself
-	instance             // a value of the type in defs
-	tuple                // args in order
-	either               // one of args
+	Unknown    ValueKind = iota
+	Null                 // has no members, and gives way to any alternative
+	Foreign              // the language's own, or from outside the repository
+	Missing              // not where the code looks for it
+	IsModule             // a module or package of the repository
+	Definition           // a function, type or variable itself
+	Instance             // a value of the type in defs
+	Tuple                // args in order
+	Either               // one of args
 )
 
-// value is what an expression stands for.
-type value struct {
-	kind valueKind
-	// defs holds more than one for overloads and alternatives.
-	defs   []Def
-	module module
-	// name is what a foreign thing is called.
-	name string
-	// args holds type arguments, or the parts of a tuple or of a choice.
-	args []value
-	// on is what a member was looked up on.
-	on *value
-	// gaps lists where a missing name was looked for. A foreign name has them
+// Value is what an expression stands for.
+type Value struct {
+	Kind ValueKind
+	// Defs holds more than one for overloads and alternatives.
+	Defs   []Def
+	Module Module
+	// Name is what a foreign thing is called.
+	Name string
+	// Args holds type arguments, or the parts of a tuple or of a choice.
+	Args []Value
+	// On is what a member was looked up on.
+	On *Value
+	// Gaps lists where a missing name was looked for. A foreign name has them
 	// too when the repository could have been what defined it.
-	gaps []gap
-	// doubt says why the answer may be wrong.
-	doubt string
-	// lost marks an unknown that an import or a file out of reach is to blame for.
-	lost bool
-	// partial says that there are further alternatives, which are unknown.
-	partial bool
+	Gaps []Gap
+	// Doubt says why the answer may be wrong.
+	Doubt string
+	// Lost marks an unknown that an import or a file out of reach is to blame for.
+	Lost bool
+	// Partial says that there are further alternatives, which are unknown.
+	Partial bool
 }
 
-func defined(defs ...Def) value { return value{kind: definition, defs: defs} }
+func Defined(defs ...Def) Value { return Value{Kind: Definition, Defs: defs} }
 
-func moduleAt(p string) value { return value{kind: isModule, module: module{path: p}} }
+func ModuleAt(p string) Value { return Value{Kind: IsModule, Module: Module{Path: p}} }
 
-// doubting gives v a doubt, unless it has one.
-func (v value) doubting(doubt string) value {
-	v.doubt = cmp.Or(v.doubt, doubt)
+// Doubting gives v a doubt, unless it has one.
+func (v Value) Doubting(doubt string) Value {
+	v.Doubt = cmp.Or(v.Doubt, doubt)
 	return v
 }
 
-func (v value) found() bool { return v.kind == definition || v.kind == isModule }
+func (v Value) Found() bool { return v.Kind == Definition || v.Kind == IsModule }
 
-func (v value) holds(d Def) bool { return v.kind == definition && slices.ContainsFunc(v.defs, d.same) }
+func (v Value) holds(d Def) bool { return v.Kind == Definition && slices.ContainsFunc(v.Defs, d.Same) }
 
 // absorb adds to the missing value v another place where the search failed.
-func (v *value) absorb(other value, doubt string) {
-	v.gaps = slices.Concat(v.gaps, other.gaps)
-	v.lost = v.lost || other.lost
-	if other.kind != missing {
-		v.doubt = cmp.Or(v.doubt, doubt)
+func (v *Value) absorb(other Value, doubt string) {
+	v.Gaps = slices.Concat(v.Gaps, other.Gaps)
+	v.Lost = v.Lost || other.Lost
+	if other.Kind != Missing {
+		v.Doubt = cmp.Or(v.Doubt, doubt)
 	}
-	v.doubt = cmp.Or(v.doubt, other.doubt)
+	v.Doubt = cmp.Or(v.Doubt, other.Doubt)
 }
 
 const maxAlternatives = 6
 
 // oneOf is a value that may be any of arms.
-func oneOf(arms []value) value {
-	var kept []value
+func oneOf(arms []Value) Value {
+	var kept []Value
 	for _, arm := range arms {
-		parts := []value{arm}
-		if arm.kind == either {
-			parts = arm.args
+		parts := []Value{arm}
+		if arm.Kind == Either {
+			parts = arm.Args
 		}
 		for _, part := range parts {
-			repeated := slices.ContainsFunc(kept, func(k value) bool {
-				return k.kind == part.kind && k.kind != tuple && k.name == part.name && k.module == part.module &&
-					slices.EqualFunc(k.defs, part.defs, Def.same)
+			repeated := slices.ContainsFunc(kept, func(k Value) bool {
+				return k.Kind == part.Kind && k.Kind != Tuple && k.Name == part.Name && k.Module == part.Module &&
+					slices.EqualFunc(k.Defs, part.Defs, Def.Same)
 			})
-			if part.kind != null && !repeated {
-				kept = append(kept, part.doubting(arm.doubt))
+			if part.Kind != Null && !repeated {
+				kept = append(kept, part.Doubting(arm.Doubt))
 			}
 		}
 	}
 	switch {
 	case len(kept) == 0:
-		return value{kind: null}
+		return Value{Kind: Null}
 	case len(kept) == 1:
 		return kept[0]
 	case len(kept) > maxAlternatives:
-		kept = append(kept[:maxAlternatives], value{})
+		kept = append(kept[:maxAlternatives], Value{})
 	}
-	return value{kind: either, args: kept}
+	return Value{Kind: Either, Args: kept}
 }
 
 // each applies f to v, or to every alternative of v.
-func (v value) each(f func(value) value) value {
-	if v.kind != either {
-		return f(v).doubting(v.doubt)
+func (v Value) each(f func(Value) Value) Value {
+	if v.Kind != Either {
+		return f(v).Doubting(v.Doubt)
 	}
-	arms := make([]value, len(v.args))
-	for i, arm := range v.args {
-		arms[i] = f(arm).doubting(arm.doubt)
+	arms := make([]Value, len(v.Args))
+	for i, arm := range v.Args {
+		arms[i] = f(arm).Doubting(arm.Doubt)
 	}
-	return oneOf(arms).doubting(v.doubt)
+	return oneOf(arms).Doubting(v.Doubt)
 }
 
 // merged turns a choice of answers to one lookup into a single answer.
-func (v value) merged() value {
-	if v.kind != either {
+func (v Value) merged() Value {
+	if v.Kind != Either {
 		return v
 	}
 	const several = "it has more than one possible meaning"
-	found, absent := value{}, value{kind: missing, doubt: v.doubt}
+	found, absent := Value{}, Value{Kind: Missing, Doubt: v.Doubt}
 	allForeign := true
-	for _, arm := range v.args {
+	for _, arm := range v.Args {
 		switch {
-		case arm.kind == definition && found.kind == definition:
-			found.defs = slices.Concat(found.defs, arm.defs)
-		case arm.found() && !found.found():
+		case arm.Kind == Definition && found.Kind == Definition:
+			found.Defs = slices.Concat(found.Defs, arm.Defs)
+		case arm.Found() && !found.Found():
 			found = arm
 		default:
 			absent.absorb(arm, several)
-			absent.on = cmp.Or(absent.on, arm.on)
-			absent.partial = absent.partial || arm.kind == unknown
+			absent.On = cmp.Or(absent.On, arm.On)
+			absent.Partial = absent.Partial || arm.Kind == Unknown
 		}
-		allForeign = allForeign && arm.kind == foreign
+		allForeign = allForeign && arm.Kind == Foreign
 	}
 	switch {
-	case found.found():
-		found.partial = found.partial || absent.partial
-		return found.doubting(several)
+	case found.Found():
+		found.Partial = found.Partial || absent.Partial
+		return found.Doubting(several)
 	case allForeign:
-		return v.args[0].doubting(several)
-	case len(absent.gaps) == 0:
-		return value{lost: absent.lost}
+		return v.Args[0].Doubting(several)
+	case len(absent.Gaps) == 0:
+		return Value{Lost: absent.Lost}
 	}
 	return absent
 }

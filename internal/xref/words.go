@@ -4,19 +4,12 @@ import (
 	"bytes"
 	"iter"
 	"strings"
+
+	"github.com/tracecheck/tracecheck/internal/lang"
 )
 
-// isWordByte reports whether c can be part of an identifier.
-func isWordByte(c byte) bool {
-	const digitsAndDollar, letters = 0x03ff001000000000, 0x07fffffe87fffffe
-	if c < 64 {
-		return uint64(digitsAndDollar)>>c&1 != 0
-	}
-	return c >= 128 || uint64(letters)>>(c-64)&1 != 0
-}
-
-// wordOffsets yields where word stands in text and is not part of a longer one.
-func wordOffsets[T string | []byte](text T, word string) iter.Seq[int] {
+// WordOffsets yields where word stands in text and is not part of a longer one.
+func WordOffsets[T string | []byte](text T, word string) iter.Seq[int] {
 	return func(yield func(int) bool) {
 		var index func(from int) int
 		switch text := any(text).(type) {
@@ -33,8 +26,8 @@ func wordOffsets[T string | []byte](text T, word string) iter.Seq[int] {
 			}
 			at += i
 			end := at + len(word)
-			joined := at > 0 && isWordByte(word[0]) && isWordByte(text[at-1]) ||
-				end < len(text) && isWordByte(word[len(word)-1]) && isWordByte(text[end])
+			joined := at > 0 && lang.IsWordByte(word[0]) && lang.IsWordByte(text[at-1]) ||
+				end < len(text) && lang.IsWordByte(word[len(word)-1]) && lang.IsWordByte(text[end])
 			if !joined && !yield(at) {
 				return
 			}
@@ -42,8 +35,8 @@ func wordOffsets[T string | []byte](text T, word string) iter.Seq[int] {
 	}
 }
 
-func hasWord[T string | []byte](text T, word string) bool {
-	for range wordOffsets(text, word) {
+func HasWord[T string | []byte](text T, word string) bool {
+	for range WordOffsets(text, word) {
 		return true
 	}
 	return false
@@ -67,11 +60,11 @@ func (h *haystack) holds(part string) bool {
 	return found
 }
 
-// wordList is a set of names with white space between them.
-type wordList string
+// WordList is a set of names with white space between them.
+type WordList string
 
-func (l wordList) has(word string) bool {
-	for at := range wordOffsets(string(l), word) {
+func (l WordList) Has(word string) bool {
+	for at := range WordOffsets(string(l), word) {
 		if end := at + len(word); (at == 0 || l[at-1] <= ' ') && (end == len(l) || l[end] <= ' ') {
 			return true
 		}
@@ -79,18 +72,18 @@ func (l wordList) has(word string) bool {
 	return false
 }
 
-func leadingWord(text string) string {
+func LeadingWord(text string) string {
 	end := 0
-	for end < len(text) && isWordByte(text[end]) {
+	for end < len(text) && lang.IsWordByte(text[end]) {
 		end++
 	}
 	return text[:end]
 }
 
-func eachWord(data []byte, visit func(word []byte)) {
+func EachWord(data []byte, visit func(word []byte)) {
 	for end := 0; end < len(data); end++ {
 		start := end
-		for end < len(data) && isWordByte(data[end]) {
+		for end < len(data) && lang.IsWordByte(data[end]) {
 			end++
 		}
 		if end > start {
@@ -151,7 +144,7 @@ func (m *matcher) find(data []byte, report func(name, at int)) {
 	switch {
 	case len(m.names) <= fewNames:
 		for name, word := range m.names {
-			for at := range wordOffsets(data, word) {
+			for at := range WordOffsets(data, word) {
 				report(name, at)
 			}
 		}
@@ -165,7 +158,7 @@ func (m *matcher) find(data []byte, report func(name, at int)) {
 				continue
 			}
 			start := end
-			for start > 0 && isWordByte(data[start-1]) {
+			for start > 0 && lang.IsWordByte(data[start-1]) {
 				start--
 			}
 			check(start, end)
@@ -173,7 +166,7 @@ func (m *matcher) find(data []byte, report func(name, at int)) {
 	default:
 		for end := 0; end < len(data); end++ {
 			start := end
-			for end < len(data) && isWordByte(data[end]) {
+			for end < len(data) && lang.IsWordByte(data[end]) {
 				end++
 			}
 			check(start, end)

@@ -9,6 +9,7 @@ import (
 	"github.com/tracecheck/tracecheck/collect"
 	"github.com/tracecheck/tracecheck/internal/checks"
 	"github.com/tracecheck/tracecheck/internal/checks/code"
+	"github.com/tracecheck/tracecheck/internal/lang"
 	"github.com/tracecheck/tracecheck/internal/secrets"
 	"github.com/tracecheck/tracecheck/packets"
 )
@@ -77,5 +78,5 @@ func nearSecret(file *checks.File) bool {
 
 func moved(change *collect.Change, text string) bool {
 	text = strings.TrimSpace(text)
-	return slices.ContainsFunc(change.Files, func(f collect.File) bool { return strings.Contains(f.Before, text) && !checks.IsTestPath(f.BasePath()) })
+	return slices.ContainsFunc(change.Files, func(f collect.File) bool { return strings.Contains(f.Before, text) && !lang.IsTest(f.BasePath()) })
 }

@@ -3,6 +3,10 @@ package all
 
 import (
 	"context"
+	_ "embed" // for tested
+	"slices"
+	"strings"
+	"sync"
 
 	"github.com/tracecheck/tracecheck/internal/checks"
 	"github.com/tracecheck/tracecheck/internal/checks/addedsecret"
@@ -50,10 +54,35 @@ import (
 	"github.com/tracecheck/tracecheck/internal/checks/weakenedtest"
 	"github.com/tracecheck/tracecheck/internal/checks/wrongerror"
 	"github.com/tracecheck/tracecheck/internal/checks/zerodivisor"
+	"github.com/tracecheck/tracecheck/internal/lang"
+	_ "github.com/tracecheck/tracecheck/internal/lang/all" // the checks read every language
 )
 
 // Checks returns the built-in checks in the order of their documentation.
-func Checks() []*checks.Check {
+func Checks() []*checks.Check { return slices.Clone(withFamilies()) }
+
+// tested has a line for each check: its id, and the families in which a fixture
+// shows it to fire. The tests' -update flag writes it.
+//
+//go:embed tested.txt
+var tested string
+
+var withFamilies = sync.OnceValue(func() []*checks.Check {
+	families := map[string][]lang.Family{}
+	for line := range strings.Lines(tested) {
+		id, names, _ := strings.Cut(line, ":")
+		for name := range strings.FieldsSeq(names) {
+			families[id] = append(families[id], lang.Family(name))
+		}
+	}
+	list := declared()
+	for _, check := range list {
+		check.Families = families[check.ID]
+	}
+	return list
+})
+
+func declared() []*checks.Check {
 	return []*checks.Check{
 		// Proofs.
 		staleuse.Check,

@@ -12,7 +12,7 @@ import (
 	"github.com/tracecheck/tracecheck/packets"
 )
 
-var update = flag.Bool("update", false, "rewrite the reference in docs/checks.md")
+var update = flag.Bool("update", false, "rewrite tested.txt and the reference in docs/checks.md")
 
 const page = "../../../docs/checks.md"
 

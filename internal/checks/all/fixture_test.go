@@ -1,6 +1,9 @@
 package all
 
 import (
+	"flag"
+	"fmt"
+	"os"
 	"path/filepath"
 	"reflect"
 	"regexp"
@@ -12,6 +15,7 @@ import (
 	"github.com/rogpeppe/go-internal/txtar"
 
 	"github.com/tracecheck/tracecheck/internal/checks"
+	"github.com/tracecheck/tracecheck/internal/lang"
 	"github.com/tracecheck/tracecheck/internal/memtree"
 	"github.com/tracecheck/tracecheck/internal/syntax"
 	"github.com/tracecheck/tracecheck/packets"
@@ -24,18 +28,61 @@ type want struct {
 	pattern *regexp.Regexp
 }
 
-// fixtures lists the archives beside a check's source.
+// fixtures lists the archives beside a check's source, and those that languages
+// keep for it as testdata/checks/ID.txtar.
 func fixtures(check *checks.Check) []string {
 	source, _ := runtime.FuncForPC(reflect.ValueOf(check.Run).Pointer()).FileLine(reflect.ValueOf(check.Run).Pointer())
 	names, _ := filepath.Glob(filepath.Join("..", filepath.Base(filepath.Dir(source)), "testdata", "*.txtar"))
-	return names
+	more, _ := filepath.Glob(filepath.Join("..", "..", "lang", "*", "testdata", "checks", check.ID+".txtar"))
+	return append(names, more...)
 }
 
-func readFixture(t *testing.T, name string) (before, after memtree.Tree, wants []want) {
-	t.Helper()
+// TestMain lets -update switch checks on before any test runs them.
+func TestMain(m *testing.M) {
+	if flag.Parse(); *update {
+		tested = listTested()
+		if err := os.WriteFile("tested.txt", []byte(tested), 0o666); err != nil {
+			panic(err)
+		}
+	}
+	m.Run()
+}
+
+// listTested gives the text of tested.txt.
+func listTested() string {
+	var out strings.Builder
+	for _, check := range declared() {
+		if check.AnyText {
+			continue
+		}
+		var families []string
+		for _, name := range fixtures(check) {
+			_, _, wants := readFixture(name)
+			for _, w := range wants {
+				families = append(families, string(lang.Of(w.Path).Family))
+			}
+		}
+		slices.Sort(families)
+		fmt.Fprintf(&out, "%s: %s\n", check.ID, strings.Join(slices.Compact(families), " "))
+	}
+	return out.String()
+}
+
+func TestChecksRunWhereTheyHaveAFixture(t *testing.T) {
+	if listTested() != strings.ReplaceAll(tested, "\r\n", "\n") {
+		t.Error("tested.txt is out of date; run go test ./internal/checks/all -update")
+	}
+	for _, check := range Checks() {
+		if !check.AnyText && (check.Families == nil || check.Needs == nil) {
+			t.Errorf("%s has no fixture, or does not say which roles it needs", check.ID)
+		}
+	}
+}
+
+func readFixture(name string) (before, after memtree.Tree, wants []want) {
 	archive, err := txtar.ParseFile(name)
 	if err != nil {
-		t.Fatal(err)
+		panic(err)
 	}
 	return read(archive)
 }
@@ -57,8 +104,8 @@ func readFixture(t *testing.T, name string) (before, after memtree.Tree, wants [
 func TestFixtures(t *testing.T) {
 	for _, check := range Checks() {
 		for _, name := range fixtures(check) {
-			t.Run(check.ID+"/"+filepath.Base(name), func(t *testing.T) {
-				before, after, wants := readFixture(t, name)
+			t.Run(check.ID+"/"+strings.TrimLeft(filepath.ToSlash(name), "./"), func(t *testing.T) {
+				before, after, wants := readFixture(name)
 				compare(t, candidates(t, before, after, check), wants, after)
 			})
 		}

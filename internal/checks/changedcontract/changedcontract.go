@@ -9,6 +9,7 @@ import (
 	"github.com/tracecheck/tracecheck/collect"
 	"github.com/tracecheck/tracecheck/internal/checks"
 	"github.com/tracecheck/tracecheck/internal/checks/code"
+	"github.com/tracecheck/tracecheck/internal/lang"
 	"github.com/tracecheck/tracecheck/internal/syntax"
 	"github.com/tracecheck/tracecheck/internal/xref"
 	"github.com/tracecheck/tracecheck/packets"
@@ -24,8 +25,9 @@ var Check = &checks.Check{
 		"dereferences the result with no test; and when a function throws where it used to return, and a caller has no handler. " +
 		"The lead stands at the new behaviour, with the callers in `related`.\n\n" +
 		"It stays quiet for callers that the change edited, for tests, and for callers that match by name alone.",
-	Rank: 0.7,
-	Run:  run,
+	Needs: []lang.Role{lang.Call, lang.Return},
+	Rank:  0.7,
+	Run:   run,
 }
 
 // shift is one way in which a function's behaviour changed.
@@ -86,12 +88,12 @@ func functionNode(d xref.Def) syntax.Node {
 	if code.IsFunction(d.Node) {
 		return d.Node
 	}
-	return code.Field(d.Node, "value", "right")
+	return d.Node.Slot(lang.Value, lang.Right)
 }
 
 func shiftOf(f *checks.File, before, after xref.Def) (shift, bool) {
 	s := shift{file: f, def: after}
-	old, current := functionNode(before).Field("body"), functionNode(after).Field("body")
+	old, current := functionNode(before).Slot(lang.Body), functionNode(after).Slot(lang.Body)
 	if !old.Ok() || !current.Ok() || after.Is(syntax.Property) {
 		return s, false
 	}
@@ -100,7 +102,7 @@ func shiftOf(f *checks.File, before, after xref.Def) (shift, bool) {
 		s.harms = func(call syntax.Node) bool { return unawaited(call, f.Language) }
 		return s, true
 	}
-	if f.Language == syntax.Rust {
+	if f.Language.Family == lang.Rust {
 		return s, false // its compiler makes callers face a new Option or Result
 	}
 	if site := first(current, returnsNull); site.Ok() && !code.Has(old, returnsNull) && code.Has(old, returnsValue) && !mayBeNull(before) {
@@ -152,7 +154,7 @@ func returnsValue(n syntax.Node) bool {
 
 // mayBeNull reports whether a declared result already allowed for null, or makes it harmless.
 func mayBeNull(d xref.Def) bool {
-	result := code.Field(functionNode(d), "return_type", "result").Text()
+	result := functionNode(d).Slot(lang.Result).Text()
 	return code.HasWord(result, "null undefined none optional") || result == "error" || strings.HasPrefix(strings.TrimPrefix(result, "("), "[]") ||
 		strings.HasPrefix(strings.TrimPrefix(result, "("), "map[")
 }
@@ -179,11 +181,11 @@ func dereferenced(call syntax.Node) bool {
 		return false
 	}
 	target := assignment.Target
-	if target.Kind() == "expression_list" {
-		target = code.Part(target, 0)
+	if target.Is(lang.Values) {
+		target = target.Part(0)
 	}
 	if !code.IsName(target) {
-		return strings.Contains(target.Kind(), "pattern") // taking null apart fails
+		return target.Is(lang.Destructuring) // taking null apart fails
 	}
 	for n := range code.Within(code.Statement(call).Parent()) {
 		if n.StartByte() >= call.EndByte() && code.IsName(n) && n.Text() == target.Text() {
@@ -207,7 +209,7 @@ func opened(n syntax.Node) bool {
 }
 
 // unawaited reports whether a call is treated as if it had finished.
-func unawaited(call syntax.Node, language syntax.Language) bool {
+func unawaited(call syntax.Node, language *lang.Language) bool {
 	outer := code.Outer(call)
 	if m, ok := code.AsMember(outer); ok {
 		return !code.OneOf(m.Name, "then catch finally await boxed")
@@ -215,7 +217,7 @@ func unawaited(call syntax.Node, language syntax.Language) bool {
 	if assignment, ok := code.AsAssignment(outer); ok {
 		rest := call.File().Text[call.EndByte():max(call.EndByte(), code.Statement(call).Parent().EndByte())]
 		name := assignment.Target.Text()
-		return language != syntax.Rust && !code.Mentions(rest, "await "+name) && !code.Mentions(rest, name+".then") &&
+		return language.Family != lang.Rust && !code.Mentions(rest, "await "+name) && !code.Mentions(rest, name+".then") &&
 			!code.HasWord(rest, "promise gather task")
 	}
 	_, negated := code.AsNot(outer)

@@ -7,6 +7,7 @@ import (
 
 	"github.com/tracecheck/tracecheck/internal/checks"
 	"github.com/tracecheck/tracecheck/internal/checks/code"
+	"github.com/tracecheck/tracecheck/internal/lang"
 	"github.com/tracecheck/tracecheck/internal/syntax"
 	"github.com/tracecheck/tracecheck/packets"
 )
@@ -21,9 +22,9 @@ collection, which skips elements or throws.
 
 It stays quiet when the loop runs over a copy, when it ends right after the
 removal, and in a Java file that uses concurrent collections.`,
-	Languages: []syntax.Language{syntax.Python, syntax.JavaScript, syntax.TypeScript, syntax.TSX, syntax.Java},
-	Rank:      0.6,
-	Run:       run,
+	Needs: []lang.Role{lang.Call, lang.Loop},
+	Rank:  0.6,
+	Run:   run,
 }
 
 func run(p *checks.Pass) {
@@ -31,7 +32,7 @@ func run(p *checks.Pass) {
 	for e, n := range p.NewNodes() {
 		collection := shrunk(n)
 		if !collection.Ok() || !isIterated(n, collection.Text()) || code.Exits(code.Statement(n).Parent()) && !strings.Contains(code.Statement(n).Parent().Text(), "continue") ||
-			e.Language == syntax.Java && concurrent(e) {
+			e.Language.Family == lang.Java && concurrent(e) {
 			continue
 		}
 		p.Report(e.File, checks.Finding{
@@ -44,8 +45,8 @@ func run(p *checks.Pass) {
 
 // shrunk returns the collection from which n removes something, or none.
 func shrunk(n syntax.Node) syntax.Node {
-	if n.Kind() == "delete_statement" {
-		index, _ := code.AsIndex(code.Part(n, 0))
+	if n.Is(lang.Delete) {
+		index, _ := code.AsIndex(n.Part(0))
 		return index.Object
 	}
 	if call, _ := code.AsCall(n); code.OneOf(call.Name, "remove pop discard splice") {
@@ -58,7 +59,7 @@ func isIterated(n syntax.Node, collection string) bool {
 	for up := range code.Ancestors(n) {
 		var over syntax.Node
 		if code.IsLoop(up) {
-			over = code.Field(up, "right", "value")
+			over = up.Slot(lang.Right, lang.Value)
 		} else if each, _ := code.Taker(up); each.Name == "forEach" {
 			over = each.Receiver
 		}

@@ -9,6 +9,7 @@ import (
 
 	"github.com/tracecheck/tracecheck/internal/checks"
 	"github.com/tracecheck/tracecheck/internal/checks/code"
+	"github.com/tracecheck/tracecheck/internal/lang"
 	"github.com/tracecheck/tracecheck/internal/syntax"
 	"github.com/tracecheck/tracecheck/packets"
 )
@@ -23,8 +24,9 @@ or removed, and a bound or index that moves by one.
 
 It stays quiet when the meaning is kept: operands swapped along with the operator,
 == made ===, or a condition inverted together with its branches.`,
-	Rank: 0.55,
-	Run:  run,
+	Needs: []lang.Role{lang.Binary},
+	Rank:  0.55,
+	Run:   run,
 }
 
 func run(p *checks.Pass) {
@@ -174,7 +176,7 @@ func restructured(d checks.Drop, n syntax.Node) bool {
 	if before.Condition != was {
 		return after.Condition == is
 	}
-	return code.Key(code.Part(before.Then, 0)) != code.Key(code.Part(after.Then, 0)) && (!ordersAlike(d.Node, n) || code.Exits(before.Then) != code.Exits(after.Then)) ||
+	return code.Key(before.Then.Part(0)) != code.Key(after.Then.Part(0)) && (!ordersAlike(d.Node, n) || code.Exits(before.Then) != code.Exits(after.Then)) ||
 		before.Then.IsLeaf() && code.Key(before.Then) != code.Key(after.Then)
 }
 

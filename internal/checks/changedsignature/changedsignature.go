@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/tracecheck/tracecheck/internal/checks"
+	"github.com/tracecheck/tracecheck/internal/lang"
 	"github.com/tracecheck/tracecheck/internal/syntax"
 	"github.com/tracecheck/tracecheck/internal/xref"
 	"github.com/tracecheck/tracecheck/packets"
@@ -25,6 +26,7 @@ var Check = &checks.Check{
 		"or that lacks one which the function dereferences. It stays quiet for a call that spreads its arguments, " +
 		"or that an override or an inherited overload may take.",
 	Tests: true,
+	Needs: []lang.Role{lang.Call},
 	Rank:  0.65,
 	Run:   run,
 }
@@ -57,7 +59,7 @@ func run(p *checks.Pass) {
 		}
 		slices.SortStableFunc(uses, func(a, b xref.Use) int { return min(len(a.Doubt), 1) - min(len(b.Doubt), 1) })
 		d := r.After[0]
-		name := strings.TrimSuffix(d.Qualified(), "."+syntax.JavaConstructor)
+		name := strings.TrimSuffix(d.Qualified(), "."+syntax.Initializer)
 		p.ReportUses(uses, func(uses []xref.Use) checks.Finding {
 			return checks.Finding{
 				Hypothesis: fmt.Sprintf("The signature of `%s` changed in %s, and it is still called in the old way here%s: this call %s.",
@@ -77,7 +79,7 @@ func breaks(r xref.Revision, call *syntax.Call, bound bool) bool {
 
 // narrowed reports whether any call could break, by trying the extreme ones.
 func narrowed(r xref.Revision) bool {
-	if d := r.After[0]; d.Is(syntax.Decorated) && d.Source.File.Language.IsScript() {
+	if d := r.After[0]; d.Is(syntax.Decorated) && d.Source.File.Language.Family == lang.Script {
 		return false // callers see its declared type
 	}
 	for _, old := range r.Before {
@@ -89,7 +91,7 @@ func narrowed(r xref.Revision) bool {
 			required := &syntax.Call{Args: args, Takes: old.Results}
 			every := *required
 			for _, param := range old.Params[min(args, len(old.Params)):] {
-				if old.Source.File.Language != syntax.Python || param.Rest || param.Self {
+				if old.Source.File.Language.Family != lang.Python || param.Rest || param.Self {
 					continue
 				}
 				if every.Keywords = append(every.Keywords, param.Name); !param.Optional {
@@ -108,7 +110,7 @@ func narrowed(r xref.Revision) bool {
 }
 
 func untyped(r xref.Revision, u xref.Use) bool {
-	return u.Source.File.Language == syntax.JavaScript || r.After[0].Source.File.Language == syntax.JavaScript
+	return u.Source.File.Language.Has(lang.Untyped) || r.After[0].Source.File.Language.Has(lang.Untyped)
 }
 
 // harmless reports whether a JavaScript call only passes something that is now
@@ -140,13 +142,13 @@ func doubt(r xref.Revision, u xref.Use) string {
 	switch language := d.Source.File.Language; {
 	case untyped(r, u):
 		return "JavaScript allows any number of arguments"
-	case d.Is(syntax.Decorated) && language != syntax.Java:
+	case d.Is(syntax.Decorated) && language.Family != lang.Java:
 		return "a decorator may change its signature"
-	case language == syntax.Python && (len(r.After) > 1 || len(d.Scope.Lookup(d.Name)) > 1):
+	case language.Family == lang.Python && (len(r.After) > 1 || len(d.Scope.Lookup(d.Name)) > 1):
 		return "it is defined more than once"
-	case language.IsScript() && mayBeVoid(d, u.Call.Args):
+	case language.Family == lang.Script && mayBeVoid(d, u.Call.Args):
 		return "an argument of a void type may be left out"
-	case language == syntax.Java && owner != nil && owner.Members.Open:
+	case language.Family == lang.Java && owner != nil && owner.Members.Open:
 		return "the compiler or Lombok may add an overload"
 	}
 	return ""
@@ -154,9 +156,9 @@ func doubt(r xref.Revision, u xref.Use) string {
 
 // mayBeVoid reports whether the type of a parameter is the file's alias of void.
 func mayBeVoid(d xref.Def, position int) bool {
-	name := d.Node.Field("parameters").Child(position).Field("type").Child(0).Text()
+	name := d.Node.Slot(lang.Parameters).Child(position).Slot(lang.Type).Child(0).Text()
 	return slices.ContainsFunc(d.Source.Symbols.Top.Lookup(name), func(alias *syntax.Decl) bool {
-		value := alias.Node.Field("value")
-		return value.Kind() != "function_type" && slices.Contains(strings.Fields(value.Text()), "void")
+		value := alias.Node.Slot(lang.Value)
+		return !value.Is(lang.FunctionType) && slices.Contains(strings.Fields(value.Text()), "void")
 	})
 }

@@ -3,6 +3,7 @@ package code
 import (
 	"slices"
 
+	"github.com/tracecheck/tracecheck/internal/lang"
 	"github.com/tracecheck/tracecheck/internal/syntax"
 )
 
@@ -27,8 +28,7 @@ func IsClause(n syntax.Node) bool {
 	if !ok {
 		return len(Clauses(condition)) > 1
 	}
-	language := n.File().Language
-	return b.Operator == "&&" || !language.IsScript() && language != syntax.Python ||
+	return b.Operator == "&&" || !n.Language().Has(lang.Truthy) ||
 		slices.ContainsFunc(Clauses(condition), func(clause syntax.Node) bool { c, _ := AsBinary(clause); return c.IsComparison() })
 }
 

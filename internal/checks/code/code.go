@@ -5,49 +5,18 @@ package code
 
 import (
 	"iter"
+	"slices"
 	"strings"
 	"unicode"
 
+	"github.com/tracecheck/tracecheck/internal/lang"
 	"github.com/tracecheck/tracecheck/internal/syntax"
 )
-
-// Parts returns n's named children, less comments.
-func Parts(n syntax.Node) (parts []syntax.Node) {
-	for child := range n.Children() {
-		if !child.IsComment() {
-			parts = append(parts, child)
-		}
-	}
-	return parts
-}
-
-// Part returns the named child at position i, not counting comments.
-func Part(n syntax.Node, i int) syntax.Node {
-	for child := range n.Children() {
-		if child.IsComment() {
-			continue
-		}
-		if i--; i < 0 {
-			return child
-		}
-	}
-	return syntax.Node{}
-}
-
-// Field returns the first of the named fields that n has.
-func Field(n syntax.Node, names ...string) syntax.Node {
-	for _, name := range names {
-		if child := n.Field(name); child.Ok() {
-			return child
-		}
-	}
-	return syntax.Node{}
-}
 
 // Bare strips parentheses, and Go's list around a single expression.
 func Bare(n syntax.Node) syntax.Node {
 	for isWrapper(n) {
-		n = Part(n, 0)
+		n = n.Part(0)
 	}
 	return n
 }
@@ -62,8 +31,7 @@ func Outer(n syntax.Node) syntax.Node {
 }
 
 func isWrapper(n syntax.Node) bool {
-	kind := n.Kind()
-	return kind == "parenthesized_expression" || kind == "condition" || kind == "expression_list" && !Part(n, 1).Ok()
+	return n.Is(lang.Parentheses) || n.Is(lang.Values) && !n.Part(1).Ok()
 }
 
 // Within yields n and the named nodes in it, leaving out comments and the
@@ -112,25 +80,10 @@ func Function(n syntax.Node) syntax.Node {
 }
 
 // IsFunction reports whether n is a function, method, lambda or closure.
-func IsFunction(n syntax.Node) bool {
-	switch n.Kind() {
-	case "function_declaration", "method_declaration", "func_literal", "function_definition", "lambda", "function_item",
-		"closure_expression", "constructor_declaration", "lambda_expression", "method_definition", "arrow_function",
-		"function_expression", "function", "generator_function", "generator_function_declaration":
-		return n.Named()
-	}
-	return false
-}
+func IsFunction(n syntax.Node) bool { return n.Is(lang.Function, lang.Closure) }
 
 // IsBlock reports whether n's children are statements.
-func IsBlock(n syntax.Node) bool {
-	switch n.Kind() {
-	case "block", "statement_block", "constructor_body", "program", "module", "source_file", "switch_case", "switch_default",
-		"expression_case", "default_case", "type_case", "communication_case", "switch_block_statement_group":
-		return true
-	}
-	return false
-}
+func IsBlock(n syntax.Node) bool { return n.Is(lang.Block) }
 
 // Statement returns the statement that is or holds n.
 func Statement(n syntax.Node) syntax.Node {
@@ -145,46 +98,20 @@ func IsDiscarded(n syntax.Node) bool {
 	if a, ok := AsAssignment(Outer(n)); ok {
 		return a.Target.Text() == "_"
 	}
-	return Outer(n).Kind() == "expression_statement"
+	return Outer(n).Is(lang.ExpressionStatement)
 }
 
 // IsName reports whether n is a plain name, or this or self.
-func IsName(n syntax.Node) bool {
-	switch n.Kind() {
-	case "identifier", "this", "self", "shorthand_property_identifier":
-		return true
-	}
-	return false
-}
+func IsName(n syntax.Node) bool { return n.Is(lang.Variable, lang.Self, lang.Shorthand) }
 
 // IsNull reports whether n is nil, None, null or undefined.
-func IsNull(n syntax.Node) bool {
-	switch n.Text() {
-	case "nil", "None", "null", "undefined":
-		return true
-	}
-	return false
-}
+func IsNull(n syntax.Node) bool { return n.Ok() && slices.Contains(n.Language().Nulls, n.Text()) }
 
 // IsString reports whether n is a string, template, character or pattern literal.
-func IsString(n syntax.Node) bool {
-	switch n.Kind() {
-	case "string", "template_string", "concatenated_string", "interpreted_string_literal", "raw_string_literal",
-		"string_literal", "char_literal", "character_literal", "rune_literal", "regex":
-		return n.Named()
-	}
-	return false
-}
+func IsString(n syntax.Node) bool { return n.Is(lang.Quoted) }
 
 // IsNumber reports whether n is a numeric literal.
-func IsNumber(n syntax.Node) bool {
-	switch n.Kind() {
-	case "number", "integer", "float", "int_literal", "float_literal", "integer_literal", "decimal_integer_literal",
-		"hex_integer_literal", "octal_integer_literal", "binary_integer_literal", "decimal_floating_point_literal":
-		return n.Named()
-	}
-	return false
-}
+func IsNumber(n syntax.Node) bool { return n.Is(lang.Number) }
 
 // IsLiteral reports whether n is a string, number, boolean or null.
 func IsLiteral(n syntax.Node) bool {
@@ -217,7 +144,7 @@ func Mentions(text, word string) bool {
 			break
 		}
 		start, end := from+at, from+at+len(word)
-		if (start == 0 || !isWordByte(text[start-1])) && (end == len(text) || !isWordByte(text[end])) {
+		if (start == 0 || !lang.IsWordByte(text[start-1])) && (end == len(text) || !lang.IsWordByte(text[end])) {
 			return true
 		}
 		from = start + 1
@@ -225,39 +152,13 @@ func Mentions(text, word string) bool {
 	return false
 }
 
-func isWordByte(b byte) bool {
-	return b == '_' || b == '$' || b >= 0x80 || '0' <= b && b <= '9' || 'a' <= b|0x20 && b|0x20 <= 'z'
-}
-
-// Names returns the runs of letters, digits and underscores in text.
-func Names(text string) []string {
-	return strings.FieldsFunc(text, func(r rune) bool { return r < 0x80 && !isWordByte(byte(r)) })
-}
-
-// Words splits names at underscores and at changes of case, in lower case:
-// "parseHTTPBody" gives "parse", "http" and "body".
-func Words(text string) (words []string) {
-	lower := func(b byte) bool { return 'a' <= b && b <= 'z' }
-	upper := func(b byte) bool { return 'A' <= b && b <= 'Z' }
-	for _, name := range Names(strings.ReplaceAll(text, "_", " ")) {
-		start := 0
-		for i := 1; i <= len(name); i++ {
-			if i == len(name) || upper(name[i]) && (!upper(name[i-1]) || i+1 < len(name) && lower(name[i+1])) {
-				words = append(words, strings.ToLower(name[start:i]))
-				start = i
-			}
-		}
-	}
-	return words
-}
-
 // NamesError reports whether text is called as Go's errors are: err, readErr, err2.
 func NamesError(text string) bool { return HasWord(strings.TrimRight(text, "0123456789"), "err") }
 
-// HasWord reports whether one of the [Words] of text is in list, whose entries
+// HasWord reports whether one of the [lang.Words] of text is in list, whose entries
 // are separated by spaces.
 func HasWord(text, list string) bool {
-	for _, word := range Words(text) {
+	for _, word := range lang.Words(text) {
 		if Mentions(list, word) {
 			return true
 		}

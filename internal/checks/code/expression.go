@@ -1,8 +1,10 @@
 package code
 
 import (
+	"cmp"
 	"strings"
 
+	"github.com/tracecheck/tracecheck/internal/lang"
 	"github.com/tracecheck/tracecheck/internal/syntax"
 )
 
@@ -16,24 +18,18 @@ type Call struct {
 
 // AsCall reads n as a call.
 func AsCall(n syntax.Node) (Call, bool) {
-	var callee syntax.Node
-	switch n.Kind() {
-	case "method_invocation":
-		return Call{n, n.Field("object"), n.Field("name").Text(), n.Field("arguments")}, true
-	case "macro_invocation":
-		if path, ok := AsMember(n.Field("macro")); ok {
-			return Call{n, path.Object, path.Name, Part(n, 1)}, true
-		}
-		return Call{Node: n, Name: n.Field("macro").Text(), Arguments: Part(n, 1)}, true
-	case "call_expression", "call", "new_expression", "object_creation_expression":
-		callee = Field(n, "function", "constructor", "type")
-	default:
+	if !n.Is(lang.Call) {
 		return Call{}, false
 	}
-	if kind := callee.Kind(); kind == "generic_function" || kind == "generic_type" || kind == "await_expression" {
-		callee = Part(callee, 0)
+	call := Call{Node: n, Arguments: n.Slot(lang.Arguments)}
+	if n.Is(lang.MethodCall) {
+		call.Receiver, call.Name = n.Slot(lang.Object), n.Slot(lang.Name).Text()
+		return call, true
 	}
-	call := Call{Node: n, Arguments: n.Field("arguments")}
+	callee := n.Slot(lang.Callee)
+	if callee.Is(lang.Generic, lang.Await) {
+		callee = callee.Part(0)
+	}
 	if member, ok := AsMember(callee); ok {
 		call.Receiver, call.Name = member.Object, member.Name
 	} else if callee.IsLeaf() {
@@ -43,10 +39,10 @@ func AsCall(n syntax.Node) (Call, bool) {
 }
 
 // Args returns the arguments. A macro's are only its named tokens.
-func (c Call) Args() []syntax.Node { return Parts(c.Arguments) }
+func (c Call) Args() []syntax.Node { return c.Arguments.Parts() }
 
 // Arg returns the argument at position i, or none.
-func (c Call) Arg(i int) syntax.Node { return Part(c.Arguments, i) }
+func (c Call) Arg(i int) syntax.Node { return c.Arguments.Part(i) }
 
 // Callee is the receiver and the name joined by a dot, such as "JSON.parse".
 func (c Call) Callee() string {
@@ -72,12 +68,11 @@ type Member struct {
 
 // AsMember reads n as a member.
 func AsMember(n syntax.Node) (Member, bool) {
-	switch n.Kind() {
-	case "selector_expression", "attribute", "member_expression", "field_access", "field_expression", "scoped_identifier":
-		object := Field(n, "operand", "object", "value", "path")
-		return Member{object, Field(n, "field", "attribute", "property", "name").Text(), n.Field("optional_chain").Ok()}, object.Ok()
+	if !n.Is(lang.Member) {
+		return Member{}, false
 	}
-	return Member{}, false
+	object := n.Slot(lang.Object)
+	return Member{object, n.Slot(lang.Property).Text(), n.Slot(lang.Optional).Ok()}, object.Ok()
 }
 
 // Index is an element of a list or map.
@@ -85,13 +80,10 @@ type Index struct{ Object, Key syntax.Node }
 
 // AsIndex reads n as an element.
 func AsIndex(n syntax.Node) (Index, bool) {
-	switch n.Kind() {
-	case "index_expression", "subscript", "array_access":
-		return Index{Part(n, 0), Part(n, 1)}, true
-	case "subscript_expression":
-		return Index{n.Field("object"), n.Field("index")}, true
+	if !n.Is(lang.Index) {
+		return Index{}, false
 	}
-	return Index{}, false
+	return Index{n.Slot(lang.Object), n.Slot(lang.Key)}, true
 }
 
 // Binary is an operator between two operands, each [Bare]. Python's "and",
@@ -104,16 +96,14 @@ type Binary struct {
 
 // AsBinary reads n as a binary operation.
 func AsBinary(n syntax.Node) (Binary, bool) {
-	switch n.Kind() {
-	case "binary_expression", "binary_operator", "boolean_operator", "comparison_operator", "let_chain":
-	default:
+	if !n.Is(lang.Binary) {
 		return Binary{}, false
 	}
-	left, right := Part(n, 0), Part(n, 1)
-	if !right.Ok() || Part(n, 2).Ok() {
+	left, right := n.Part(0), n.Part(1)
+	if !right.Ok() || n.Part(2).Ok() {
 		return Binary{}, false
 	}
-	operator := n.Field("operator").Text()
+	operator := n.Slot(lang.Operator).Text()
 	if operator == "" {
 		operator = strings.Join(strings.Fields(n.File().Text[left.EndByte():right.StartByte()]), " ")
 	}
@@ -138,16 +128,16 @@ func (b Binary) IsComparison() bool { return OneOf(b.Operator, "== != === !== < 
 
 // AsNot returns what n negates, [Bare].
 func AsNot(n syntax.Node) (syntax.Node, bool) {
-	if kind := n.Kind(); kind == "not_operator" || kind == "unary_expression" && strings.HasPrefix(n.Text(), "!") {
-		return Bare(Part(n, 0)), true
+	if n.Is(lang.Not) || n.Is(lang.Unary) && strings.HasPrefix(n.Text(), "!") {
+		return Bare(n.Part(0)), true
 	}
 	return syntax.Node{}, false
 }
 
 // AsAwait returns what n awaits, [Bare].
 func AsAwait(n syntax.Node) (syntax.Node, bool) {
-	if kind := n.Kind(); kind == "await_expression" || kind == "await" && n.Named() {
-		return Bare(Part(n, 0)), true
+	if n.Is(lang.Await) {
+		return Bare(n.Part(0)), true
 	}
 	return syntax.Node{}, false
 }
@@ -162,19 +152,13 @@ type Assignment struct {
 
 // AsAssignment reads n as an assignment, or a declaration with a value.
 func AsAssignment(n syntax.Node) (Assignment, bool) {
-	a := Assignment{Operator: "="}
-	switch n.Kind() {
-	case "short_var_declaration", "var_spec", "const_spec", "variable_declarator", "let_declaration", "const_item", "static_item":
-		a.Declares = true
-	case "assignment_statement", "assignment", "augmented_assignment", "named_expression", "assignment_expression",
-		"augmented_assignment_expression", "compound_assignment_expr":
-		if operator := n.Field("operator"); operator.Ok() {
-			a.Operator = operator.Text()
-		}
-	default:
+	if !n.Is(lang.Assignment, lang.Declaration) {
 		return Assignment{}, false
 	}
-	a.Target, a.Value = Bare(Field(n, "left", "name", "pattern")), Bare(Field(n, "right", "value"))
+	a := Assignment{
+		Target: Bare(n.Slot(lang.Left, lang.Name, lang.Pattern)), Value: Bare(n.Slot(lang.Right, lang.Value)),
+		Operator: cmp.Or(n.Slot(lang.Operator).Text(), "="), Declares: n.Is(lang.Declaration),
+	}
 	return a, a.Value.Ok()
 }
 
@@ -182,7 +166,7 @@ func AsAssignment(n syntax.Node) (Assignment, bool) {
 // values n reads. The names of called functions are not among them.
 func Variables(n syntax.Node) (found []syntax.Node) {
 	n.Walk(func(inner syntax.Node) bool {
-		if name := inner.FieldName(); inner != n && OneOf(name, "function name attribute field macro constructor pattern type") {
+		if inner != n && inner.Fills(lang.Callee, lang.Name, lang.Property, lang.Pattern, lang.Type) {
 			return !inner.IsLeaf()
 		}
 		if root := Root(inner); IsName(root) && !IsNull(root) {

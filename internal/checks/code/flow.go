@@ -3,8 +3,8 @@ package code
 import (
 	"iter"
 	"slices"
-	"strings"
 
+	"github.com/tracecheck/tracecheck/internal/lang"
 	"github.com/tracecheck/tracecheck/internal/syntax"
 )
 
@@ -21,35 +21,18 @@ type Branch struct {
 
 // AsBranch reads n as a branch.
 func AsBranch(n syntax.Node) (Branch, bool) {
-	switch n.Kind() {
-	case "if_statement", "elif_clause", "if_expression", "ternary_expression":
-		return Branch{Condition: Bare(n.Field("condition")), Then: n.Field("consequence"), Else: n.Field("alternative")}, true
-	case "conditional_expression":
-		return Branch{Condition: Bare(Part(n, 1)), Then: Part(n, 0), Else: Part(n, 2)}, true
-	case "while_statement", "while_expression", "for_statement":
-		condition := n.Field("condition")
-		if first := Part(n, 0); first.Kind() == "for_clause" {
-			condition = first.Field("condition")
-		} else if n.File().Language == syntax.Go && first.Kind() != "range_clause" && first.Kind() != "block" {
-			condition = first
-		}
-		if condition.Kind() == "expression_statement" {
-			condition = Part(condition, 0)
-		}
-		return Branch{Condition: Bare(condition), Then: n.Field("body"), Loop: true}, condition.Ok()
+	switch {
+	case n.Is(lang.If, lang.Choice):
+		return Branch{Condition: Bare(n.Slot(lang.Condition)), Then: n.Slot(lang.Then), Else: n.Slot(lang.Otherwise)}, true
+	case n.Is(lang.While):
+		condition := Unwrap(n.Slot(lang.Condition))
+		return Branch{Condition: Bare(condition), Then: n.Slot(lang.Body), Loop: true}, condition.Ok()
 	}
 	return Branch{}, false
 }
 
 // IsLoop reports whether n is a loop of any sort, a comprehension aside.
-func IsLoop(n syntax.Node) bool {
-	switch n.Kind() {
-	case "for_statement", "for_in_statement", "enhanced_for_statement", "while_statement", "do_statement",
-		"for_expression", "while_expression", "loop_expression":
-		return true
-	}
-	return false
-}
+func IsLoop(n syntax.Node) bool { return n.Is(lang.Loop) }
 
 // Clauses splits a condition at &&, || and negations.
 func Clauses(condition syntax.Node) []syntax.Node {
@@ -65,18 +48,18 @@ func Clauses(condition syntax.Node) []syntax.Node {
 
 // AsReturn returns the values that a return statement gives back.
 func AsReturn(n syntax.Node) ([]syntax.Node, bool) {
-	if kind := n.Kind(); kind != "return_statement" && kind != "return_expression" {
+	if !n.Is(lang.Return) {
 		return nil, false
 	}
-	if list := Part(n, 0); list.Kind() == "expression_list" {
-		return Parts(list), true
+	if list := n.Part(0); list.Is(lang.Values) {
+		return list.Parts(), true
 	}
-	return Parts(n), true
+	return n.Parts(), true
 }
 
 // IsThrow reports whether n throws, raises, panics or ends the process.
 func IsThrow(n syntax.Node) bool {
-	if kind := n.Kind(); kind == "throw_statement" || kind == "raise_statement" {
+	if n.Is(lang.Throw) {
 		return true
 	}
 	call, ok := AsCall(n)
@@ -86,12 +69,11 @@ func IsThrow(n syntax.Node) bool {
 // Exits reports whether a statement, or a block's last one, leaves the normal
 // flow: by return, throw, break or continue.
 func Exits(n syntax.Node) bool {
-	if IsBlock(n) || n.Kind() == "expression_statement" || n.Kind() == "else_clause" {
-		parts := Parts(n)
+	if n.Is(lang.Block, lang.ExpressionStatement, lang.Else) {
+		parts := n.Parts()
 		return len(parts) > 0 && Exits(parts[len(parts)-1])
 	}
-	word, _, _ := strings.Cut(n.Kind(), "_")
-	return OneOf(word, "return break continue goto") || IsThrow(n)
+	return n.Is(lang.Return, lang.Jump) || IsThrow(n)
 }
 
 // Handler is a catch or except clause.
@@ -103,35 +85,17 @@ type Handler struct {
 
 // AsHandler reads n as a handler. Its try statement is n's parent.
 func AsHandler(n syntax.Node) (Handler, bool) {
-	switch n.Kind() {
-	case "catch_clause":
-		h := Handler{Variable: n.Field("parameter").Text(), Body: n.Field("body")}
-		if parameter := Part(n, 0); parameter.Kind() == "catch_formal_parameter" {
-			h.Variable, h.Types = parameter.Field("name").Text(), parameter.Field("name").Prev()
-		}
-		return h, true
-	case "except_clause":
-		parts := Parts(n)
-		if len(parts) == 0 {
-			return Handler{}, false
-		}
-		h := Handler{Body: parts[len(parts)-1]}
-		if len(parts) > 1 {
-			h.Types = parts[0]
-		}
-		if h.Types.Kind() == "as_pattern" {
-			h.Types, h.Variable = Part(h.Types, 0), h.Types.Field("alias").Text()
-		}
-		return h, true
+	if !n.Is(lang.Handler) {
+		return Handler{}, false
 	}
-	return Handler{}, false
+	return Handler{Types: n.Slot(lang.Caught), Variable: n.Slot(lang.Binding).Text(), Body: n.Slot(lang.Body)}, true
 }
 
 // Handlers returns the handlers, in n's own function, of the try blocks that
 // hold n.
 func Handlers(n syntax.Node) (found []Handler) {
 	for up := range Ancestors(n) {
-		if !strings.HasPrefix(up.Kind(), "try_") || !up.Field("body").Contains(n) && !up.Field("resources").Contains(n) {
+		if !up.Is(lang.Try) || !up.Slot(lang.Body).Contains(n) && !up.Slot(lang.Resources).Contains(n) {
 			continue
 		}
 		for child := range up.Children() {
@@ -147,9 +111,9 @@ func Handlers(n syntax.Node) (found []Handler) {
 // around it, nearest first. It goes on past closures, up to a named function.
 func Earlier(n syntax.Node) iter.Seq[syntax.Node] {
 	return func(yield func(syntax.Node) bool) {
-		for ; n.Ok() && (!IsFunction(n) || !n.Field("name").Ok()); n = n.Parent() {
-			if n.Parent().Kind() == "if_statement" {
-				if first := n.Parent().Field("initializer"); first != n && first.Ok() && !yield(first) {
+		for ; n.Ok() && (!IsFunction(n) || !n.Slot(lang.Name).Ok()); n = n.Parent() {
+			if n.Parent().Is(lang.If) {
+				if first := n.Parent().Slot(lang.Initializer); first != n && first.Ok() && !yield(first) {
 					return
 				}
 			}
@@ -157,11 +121,7 @@ func Earlier(n syntax.Node) iter.Seq[syntax.Node] {
 				continue
 			}
 			for before, i := n.Prev(), 0; before.Ok() && i < lookBack; before, i = before.Prev(), i+1 {
-				statement := before
-				if statement.Kind() == "expression_statement" {
-					statement = Part(statement, 0)
-				}
-				if !before.IsComment() && !yield(statement) {
+				if !before.IsComment() && !yield(Unwrap(before)) {
 					return
 				}
 			}
@@ -196,9 +156,9 @@ func Guards(n syntax.Node) iter.Seq[syntax.Node] {
 func tests(n syntax.Node) []syntax.Node {
 	if b, ok := AsBranch(n); ok {
 		found := []syntax.Node{b.Condition}
-		for other := range n.Fields("alternative") {
-			if other.Kind() == "else_clause" {
-				other = Part(other, 0)
+		for _, other := range n.Slots(lang.Otherwise) {
+			if other.Is(lang.Else) {
+				other = other.Part(0)
 			}
 			if b, ok := AsBranch(other); ok {
 				found = append(found, b.Condition)
@@ -212,15 +172,11 @@ func tests(n syntax.Node) []syntax.Node {
 	if call, ok := AsCall(n); ok && HasWord(call.Name+" "+shortText(call.Receiver), "assert require check ensure validate verify invariant preconditions") {
 		return []syntax.Node{call.Arguments}
 	}
-	switch n.Kind() {
-	case "assert_statement", "expression_case":
-		return []syntax.Node{Part(n, 0)}
-	case "switch_statement", "switch_expression", "expression_switch_statement", "match_expression", "match_statement":
-		return []syntax.Node{Field(n, "value", "condition", "subject")}
-	case "match_arm":
-		return []syntax.Node{n.Field("pattern")}
-	case "list_comprehension", "set_comprehension", "dictionary_comprehension", "generator_expression":
-		return slices.DeleteFunc(Parts(n), func(part syntax.Node) bool { return part.Kind() != "if_clause" })
+	if n.Is(lang.Comprehension) {
+		return slices.DeleteFunc(n.Parts(), func(part syntax.Node) bool { return !part.Is(lang.Filter) })
+	}
+	if tested := n.Slot(lang.Tested); tested.Ok() {
+		return []syntax.Node{tested}
 	}
 	return nil
 }
@@ -248,8 +204,8 @@ func Guard(n syntax.Node, expression string) syntax.Node {
 func Definition(n syntax.Node) (Assignment, bool) {
 	for statement := range Earlier(n) {
 		candidates := []syntax.Node{statement}
-		if strings.HasSuffix(statement.Kind(), "_declaration") && !IsFunction(statement) {
-			candidates = append(candidates, Parts(statement)...)
+		if statement.Is(lang.Declarations) {
+			candidates = append(candidates, statement.Parts()...)
 		}
 		for _, candidate := range candidates {
 			if a, ok := AsAssignment(candidate); ok && (a.Target.Text() == n.Text() || !Root(a.Target).IsLeaf() && binds(a.Target, n.Text())) {
@@ -269,15 +225,15 @@ func binds(pattern syntax.Node, name string) bool {
 // parameter that n names in a function around it, or none.
 func Parameter(n syntax.Node) syntax.Node {
 	for function := Function(n); function.Ok(); function = Function(function) {
-		if single := function.Field("parameter"); single.Text() == n.Text() {
+		if single := function.Slot(lang.OnlyParameter); single.Text() == n.Text() {
 			return single
 		}
-		for parameter := range function.Field("parameters").Children() {
-			declared := parameter.Text()
-			if name := Field(parameter, "pattern", "name"); name.Ok() && n.File().Language != syntax.Go {
-				declared = name.Text()
+		for parameter := range function.Slot(lang.Parameters).Children() {
+			names := append(parameter.Slots(lang.Pattern), parameter.Slots(lang.Name)...)
+			if len(names) == 0 {
+				names = []syntax.Node{parameter}
 			}
-			if Mentions(declared, n.Text()) {
+			if slices.ContainsFunc(names, func(name syntax.Node) bool { return Mentions(name.Text(), n.Text()) }) {
 				return parameter
 			}
 		}
@@ -295,7 +251,7 @@ func Constants(file *syntax.File) map[string]Assignment {
 			return !IsFunction(n)
 		}
 		prefix := file.Text[n.Parent().StartByte():min(n.StartByte(), n.Parent().StartByte()+40)]
-		if file.Language == syntax.Python || n.Kind() == "const_item" || HasWord(prefix, "const final") {
+		if n.Is(lang.Constant) || HasWord(prefix, "const final") {
 			found[a.Target.Text()] = a
 		}
 		return false

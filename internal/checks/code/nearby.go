@@ -4,6 +4,7 @@ import (
 	"iter"
 	"strings"
 
+	"github.com/tracecheck/tracecheck/internal/lang"
 	"github.com/tracecheck/tracecheck/internal/syntax"
 )
 
@@ -57,7 +58,7 @@ func NextUses(n syntax.Node, name string) iter.Seq[syntax.Node] {
 			start := n.EndByte() + from + at
 			from += at + len(name)
 			use := n.File().NodeAt(start, start+len(name))
-			if use.Text() == name && IsName(Root(use)) && !OneOf(use.FieldName(), "attribute field") && !yield(use) {
+			if use.Text() == name && IsName(Root(use)) && !use.Fills(lang.Property) && !yield(use) {
 				return
 			}
 		}
@@ -85,8 +86,8 @@ func Later(n syntax.Node) iter.Seq[syntax.Node] {
 
 // Unwrap returns the expression of an expression statement, or else n.
 func Unwrap(n syntax.Node) syntax.Node {
-	if n.Kind() == "expression_statement" {
-		return Part(n, 0)
+	if n.Is(lang.ExpressionStatement) {
+		return n.Part(0)
 	}
 	return n
 }

@@ -3,22 +3,17 @@ package code
 import (
 	"strings"
 
+	"github.com/tracecheck/tracecheck/internal/lang"
 	"github.com/tracecheck/tracecheck/internal/syntax"
 )
 
 // isTransparent reports whether n has the value of its first part.
-func isTransparent(n syntax.Node) bool {
-	switch n.Kind() {
-	case "await_expression", "await", "non_null_expression", "as_expression", "try_expression", "reference_expression":
-		return n.Named()
-	}
-	return isWrapper(n)
-}
+func isTransparent(n syntax.Node) bool { return n.Is(lang.Transparent) || isWrapper(n) }
 
 // Plain strips what passes a value on: parentheses, await, casts, ! and ?.
 func Plain(n syntax.Node) syntax.Node {
 	for isTransparent(n) {
-		n = Part(n, 0)
+		n = n.Part(0)
 	}
 	return n
 }
@@ -33,7 +28,7 @@ func Whole(n syntax.Node) syntax.Node {
 
 // Value returns the [Plain] expression that a name was last given, or else n.
 func Value(n syntax.Node) syntax.Node {
-	if n = Plain(n); n.Kind() == "identifier" {
+	if n = Plain(n); n.Is(lang.Variable) {
 		if a, ok := Definition(n); ok && a.Operator == "=" && a.Target.IsLeaf() {
 			return Plain(a.Value)
 		}
@@ -48,10 +43,10 @@ func Holder(n syntax.Node) syntax.Node {
 	if !ok || a.Operator != "=" || !a.Value.Contains(n) {
 		return syntax.Node{}
 	}
-	if a.Target.Kind() == "expression_list" {
-		a.Target = Part(a.Target, 0)
+	if a.Target.Is(lang.Values) {
+		a.Target = a.Target.Part(0)
 	}
-	if a.Target.Kind() != "identifier" || a.Target.Text() == "_" {
+	if !a.Target.Is(lang.Variable) || a.Target.Text() == "_" {
 		return syntax.Node{}
 	}
 	return a.Target
@@ -60,7 +55,7 @@ func Holder(n syntax.Node) syntax.Node {
 // IsAssigned reports whether n is the target, or one of them, of an assignment.
 func IsAssigned(n syntax.Node) bool {
 	up := n.Parent()
-	if OneOf(up.Kind(), "expression_list pattern_list") {
+	if up.Is(lang.Targets) {
 		up = up.Parent()
 	}
 	a, ok := AsAssignment(up)
@@ -74,8 +69,8 @@ func Dereference(n syntax.Node) syntax.Node {
 	up := n.Parent()
 	member, _ := AsMember(up)
 	index, _ := AsIndex(up)
-	needed := member.Object == n || index.Object == n || up.Kind() == "method_invocation" && up.Field("object") == n
-	if !needed || up.Field("optional_chain").Ok() {
+	needed := member.Object == n || index.Object == n || up.Is(lang.MethodCall) && up.Slot(lang.Object) == n
+	if !needed || up.Slot(lang.Optional).Ok() {
 		return syntax.Node{}
 	}
 	return up
@@ -129,10 +124,10 @@ func (c Call) IsOwn() bool {
 
 // Receiver is the name of the receiver of the Go method that is or holds n.
 func Receiver(n syntax.Node) string {
-	for n.Ok() && n.Kind() != "method_declaration" {
+	for n.Ok() && !n.Is(lang.Method) {
 		n = n.Parent()
 	}
-	return Part(n.Field("receiver"), 0).Field("name").Text()
+	return n.Slot(lang.Receiver).Part(0).Slot(lang.Name).Text()
 }
 
 // IsConstant reports whether n is a plain literal, or is named in capitals.
@@ -157,8 +152,8 @@ func Built(n syntax.Node) (fixed string, values []syntax.Node) {
 		}
 		return fixed, values
 	} else if ok && b.Operator == "%" && IsString(b.Left) {
-		if b.Right.Kind() == "tuple" {
-			return b.Left.Text(), Parts(b.Right)
+		if b.Right.Is(lang.Tuple) {
+			return b.Left.Text(), b.Right.Parts()
 		}
 		return b.Left.Text(), []syntax.Node{b.Right}
 	}
@@ -177,11 +172,11 @@ func Built(n syntax.Node) (fixed string, values []syntax.Node) {
 	text, at := n.File().Text, n.StartByte()
 	var out strings.Builder
 	n.Walk(func(inner syntax.Node) bool {
-		if kind := inner.Kind(); kind != "template_substitution" && kind != "interpolation" {
+		if !inner.Is(lang.Interpolation) {
 			return true
 		}
 		out.WriteString(text[at:inner.StartByte()] + "%s")
-		at, values = inner.EndByte(), append(values, Part(inner, 0))
+		at, values = inner.EndByte(), append(values, inner.Part(0))
 		return false
 	})
 	return out.String() + text[at:n.EndByte()], values
@@ -190,7 +185,7 @@ func Built(n syntax.Node) (fixed string, values []syntax.Node) {
 // Content is a string literal's text between its quotes, or "" for another node.
 func Content(n syntax.Node) string {
 	text := n.Text()
-	if start := strings.IndexAny(text, "\"'`"); IsString(n) && n.Kind() != "regex" && start >= 0 && start < len(text)-1 {
+	if start := strings.IndexAny(text, "\"'`"); IsString(n) && !n.Is(lang.Regex) && start >= 0 && start < len(text)-1 {
 		return text[start+1 : len(text)-1]
 	}
 	return ""
@@ -198,7 +193,7 @@ func Content(n syntax.Node) string {
 
 // AsElement is like [AsIndex], and also reads Java's get and charAt.
 func AsElement(n syntax.Node) (Index, bool) {
-	if n.Kind() == "method_invocation" {
+	if n.Is(lang.MethodCall) {
 		call, _ := AsCall(n)
 		return Index{call.Receiver, call.Arg(0)}, call.Receiver.Ok() && (call.Name == "get" || call.Name == "charAt")
 	}

@@ -7,6 +7,7 @@ import (
 
 	"github.com/tracecheck/tracecheck/internal/checks"
 	"github.com/tracecheck/tracecheck/internal/checks/code"
+	"github.com/tracecheck/tracecheck/internal/lang"
 	"github.com/tracecheck/tracecheck/internal/syntax"
 	"github.com/tracecheck/tracecheck/packets"
 )
@@ -22,8 +23,9 @@ another"; on a length below zero; on a comparison with NaN; on a Python assertio
 of a tuple; and on a Java string that is compared by ==.
 
 It stays quiet for a variable that may be assigned again, and for optional calls.`,
-	Rank: 0.6,
-	Run:  run,
+	Needs: []lang.Role{lang.Binary},
+	Rank:  0.6,
+	Run:   run,
 }
 
 func run(p *checks.Pass) {
@@ -31,9 +33,9 @@ func run(p *checks.Pass) {
 		claim := ""
 		if b, ok := code.AsBinary(n); ok {
 			claim = binary(n, b)
-		} else if b, ok := code.AsBranch(n); ok && e.Language.IsScript() && isArray(b.Condition) {
+		} else if b, ok := code.AsBranch(n); ok && e.Language.Family == lang.Script && isArray(b.Condition) {
 			n, claim = b.Condition, "tests an array, which is true even when empty"
-		} else if n.Kind() == "assert_statement" && code.Part(n, 0).Kind() == "tuple" {
+		} else if n.Is(lang.Assert) && n.Part(0).Is(lang.Tuple) {
 			claim = "asserts a tuple, which is always true"
 		}
 		if claim != "" {
@@ -66,7 +68,7 @@ func binary(n syntax.Node, b code.Binary) string {
 		return "compares with zero a length, which is never negative"
 	case b.IsComparison() && code.OneOf(b.Right.Text(), "NaN Number.NaN Double.NaN math.nan np.nan math.NaN() f64::NAN"):
 		return "compares with NaN, which equals nothing"
-	case equality && n.File().Language == syntax.Java && b.Right.Kind() == "string_literal":
+	case equality && n.Language().Family == lang.Java && code.IsString(b.Right) && !b.Right.Is(lang.Character):
 		return "compares the identity of strings and not their text"
 	}
 	return ""

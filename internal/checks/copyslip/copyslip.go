@@ -8,6 +8,7 @@ import (
 
 	"github.com/tracecheck/tracecheck/internal/checks"
 	"github.com/tracecheck/tracecheck/internal/checks/code"
+	"github.com/tracecheck/tracecheck/internal/lang"
 	"github.com/tracecheck/tracecheck/internal/syntax"
 	"github.com/tracecheck/tracecheck/packets"
 )
@@ -24,8 +25,9 @@ which bears the name of one. It also fires on two equal branches or operands,
 and on a condition that an earlier branch of the same chain already took.
 
 It stays quiet when the twins differ in shape, and for operands that make calls.`,
-	Rank: 0.6,
-	Run:  run,
+	Needs: []lang.Role{lang.Binary, lang.Block},
+	Rank:  0.6,
+	Run:   run,
 }
 
 func run(p *checks.Pass) {
@@ -73,13 +75,13 @@ func repeated(n syntax.Node) (syntax.Node, string) {
 		}
 	} else if b, ok := code.AsBranch(n); ok && b.Else.Ok() {
 		other := b.Else
-		if other.Kind() == "else_clause" {
-			other = code.Part(other, 0)
+		if other.Is(lang.Else) {
+			other = other.Part(0)
 		}
 		if same(b.Then, other) {
 			return n, fmt.Sprintf("both outcomes of %s do the same, where one was meant to differ", code.Show(b.Condition))
 		}
-		if next, _ := code.AsBranch(other); same(b.Condition, next.Condition) && !other.Field("initializer").Ok() {
+		if next, _ := code.AsBranch(other); same(b.Condition, next.Condition) && !other.Slot(lang.Initializer).Ok() {
 			return next.Condition, fmt.Sprintf("%s is tested twice in one chain, so its second branch never runs", code.Show(b.Condition))
 		}
 	}
@@ -106,8 +108,8 @@ func misfed(call code.Call) (syntax.Node, string) {
 // agrees reports whether the words of a setter's name and of its value's name
 // are the same, but for those that only one of them adds.
 func agrees(call code.Call) bool {
-	setter := slices.DeleteFunc(code.Words(call.Name), func(word string) bool { return word == "set" || word == "with" })
-	value := code.Words(code.LastName(call.Arg(0)))
+	setter := slices.DeleteFunc(lang.Words(call.Name), func(word string) bool { return word == "set" || word == "with" })
+	value := lang.Words(code.LastName(call.Arg(0)))
 	covers := func(a, b []string) bool {
 		return !slices.ContainsFunc(b, func(word string) bool {
 			return !slices.ContainsFunc(a, func(other string) bool { return strings.HasPrefix(word, other) || strings.HasPrefix(other, word) })
@@ -126,6 +128,6 @@ func misdirected(function *syntax.Function, call code.Call, twin syntax.Node) bo
 	if !twin.Ok() || twin == function.Node || call.IsOwn() || function.Name == "" || code.Function(call.Node) != function.Node {
 		return false
 	}
-	return same(twin.Field("body"), function.Node.Field("body")) && same(twin.Field("parameters"), function.Node.Field("parameters")) &&
-		twin.Field("receiver").Text() == function.Node.Field("receiver").Text() && len(code.Words(call.Name+" "+function.Name)) == 2
+	return same(twin.Slot(lang.Body), function.Node.Slot(lang.Body)) && same(twin.Slot(lang.Parameters), function.Node.Slot(lang.Parameters)) &&
+		twin.Slot(lang.Receiver).Text() == function.Node.Slot(lang.Receiver).Text() && len(lang.Words(call.Name+" "+function.Name)) == 2
 }

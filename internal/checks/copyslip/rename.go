@@ -7,6 +7,7 @@ import (
 
 	"github.com/tracecheck/tracecheck/internal/checks"
 	"github.com/tracecheck/tracecheck/internal/checks/code"
+	"github.com/tracecheck/tracecheck/internal/lang"
 	"github.com/tracecheck/tracecheck/internal/syntax"
 )
 
@@ -14,7 +15,7 @@ import (
 // shortly before it, and finds a name that the copy replaced in some places only.
 func halfRenamed(n syntax.Node) (syntax.Node, string) {
 	const nearby = 4
-	if !code.IsBlock(n.Parent()) || len(n.Text()) > longest || code.IsFunction(n) || strings.HasPrefix(n.Kind(), "import") || code.Unwrap(n).Field("type").Ok() {
+	if !code.IsBlock(n.Parent()) || len(n.Text()) > longest || code.IsFunction(n) || n.Is(lang.Import) || code.Unwrap(n).Slot(lang.Type).Ok() {
 		return syntax.Node{}, ""
 	}
 	var copied []syntax.Node
@@ -29,7 +30,7 @@ func halfRenamed(n syntax.Node) (syntax.Node, string) {
 		if !sameShape(original, copied) {
 			continue
 		}
-		if next, follower := n.Next(), twin.Next(); next.Kind() == "if_statement" && follower != n && len(next.Text())+len(follower.Text()) < 2*longest {
+		if next, follower := n.Next(), twin.Next(); next.Is(lang.If) && follower != n && len(next.Text())+len(follower.Text()) < 2*longest {
 			if a, b := tokens(nil, follower), tokens(nil, next); sameShape(a, b) {
 				original, copied = append(original, a...), append(copied, b...)
 			}
@@ -71,7 +72,7 @@ func sameShape(a, b []syntax.Node) bool {
 func leftOver(original, copied []syntax.Node) (kept syntax.Node, meant string) {
 	replaced, changes := map[string]string{}, 0
 	for i, token := range original {
-		if from, to := token.Text(), copied[i].Text(); from != to && strings.HasSuffix(token.Kind(), "identifier") {
+		if from, to := token.Text(), copied[i].Text(); from != to && token.Is(lang.Identifier) {
 			if previous, ok := replaced[from]; ok && previous != to {
 				return syntax.Node{}, ""
 			}
@@ -81,7 +82,7 @@ func leftOver(original, copied []syntax.Node) (kept syntax.Node, meant string) {
 	}
 	for i, token := range original {
 		to, ok := replaced[token.Text()]
-		if !ok || copied[i].Text() != token.Text() || token.Kind() != "identifier" || code.OneOf(token.FieldName(), "name attribute field function") {
+		if !ok || copied[i].Text() != token.Text() || !token.Is(lang.Variable) || token.Fills(lang.Name, lang.Property, lang.Callee) {
 			continue
 		}
 		if kept.Ok() || token.Next().Text() == token.Text() || token.Prev().Text() == token.Text() ||
@@ -101,4 +102,4 @@ func firstNamed(list []syntax.Node, name string) syntax.Node {
 }
 
 // isTested reports whether n lies in a branch, and so follows its assignment.
-func isTested(n syntax.Node) bool { return code.Statement(n).Kind() == "if_statement" }
+func isTested(n syntax.Node) bool { return code.Statement(n).Is(lang.If) }

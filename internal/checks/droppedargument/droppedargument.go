@@ -10,6 +10,7 @@ import (
 
 	"github.com/tracecheck/tracecheck/internal/checks"
 	"github.com/tracecheck/tracecheck/internal/checks/code"
+	"github.com/tracecheck/tracecheck/internal/lang"
 	"github.com/tracecheck/tracecheck/internal/syntax"
 	"github.com/tracecheck/tracecheck/packets"
 )
@@ -24,16 +25,16 @@ a language where that still compiles.
 
 It stays quiet for logging, when the change edits the callee, and when the value
 that was passed no longer exists.`,
-	Languages: []syntax.Language{syntax.Python, syntax.JavaScript, syntax.TypeScript, syntax.TSX, syntax.Java},
-	Rank:      0.45,
-	Run:       run,
+	Needs: []lang.Role{lang.Call},
+	Rank:  0.45,
+	Run:   run,
 }
 
 func run(p *checks.Pass) {
 	edited := map[string]bool{}
 	for e := range p.Edits() {
 		if e.Function != nil {
-			for _, name := range code.Names(e.Function.Qualified) {
+			for _, name := range lang.Names(e.Function.Qualified) {
 				edited[name] = true
 			}
 		}
@@ -54,7 +55,7 @@ func run(p *checks.Pass) {
 			call, _ := code.AsCall(n)
 			lost := missing(old.Args(), call.Args())
 			if edited[old.Name] || call.Callee() != old.Callee() || !lost.Ok() ||
-				strings.Contains(code.Squeeze(d.Added()), code.Key(cmp.Or(lost.Field("value"), lost))) && !code.IsLiteral(lost) ||
+				strings.Contains(code.Squeeze(d.Added()), code.Key(cmp.Or(lost.Slot(lang.Value), lost))) && !code.IsLiteral(lost) ||
 				slices.ContainsFunc(code.Variables(lost), func(v syntax.Node) bool { return !code.Mentions(d.Text(), code.Root(v).Text()) }) {
 				continue
 			}

@@ -7,6 +7,7 @@ import (
 
 	"github.com/tracecheck/tracecheck/internal/checks"
 	"github.com/tracecheck/tracecheck/internal/checks/code"
+	"github.com/tracecheck/tracecheck/internal/lang"
 	"github.com/tracecheck/tracecheck/internal/syntax"
 	"github.com/tracecheck/tracecheck/packets"
 )
@@ -21,9 +22,9 @@ goroutine.
 
 It stays quiet when the promise is returned outside a try block, chained, marked
 void or awaited later, and when the change edits the function that is called.`,
-	Languages: []syntax.Language{syntax.Go, syntax.Python, syntax.JavaScript, syntax.TypeScript, syntax.TSX, syntax.Rust},
-	Rank:      0.8,
-	Run:       run,
+	Needs: []lang.Role{lang.Call, lang.ExpressionStatement},
+	Rank:  0.8,
+	Run:   run,
 }
 
 func run(p *checks.Pass) {
@@ -51,14 +52,14 @@ func run(p *checks.Pass) {
 }
 
 func isAsync(function syntax.Node) bool {
-	return code.Mentions(function.Text()[:function.Field("body").StartByte()-function.StartByte()], "async")
+	return code.Mentions(function.Text()[:function.Slot(lang.Body).StartByte()-function.StartByte()], "async")
 }
 
 // key names the callee of a call that is waited for.
 func key(n syntax.Node) string {
 	operand, ok := code.AsAwait(n)
-	if n.Kind() == "expression_statement" && n.File().Language == syntax.Go {
-		operand, ok = code.Part(n, 0), true
+	if n.Is(lang.ExpressionStatement) && n.Language().Family == lang.Go {
+		operand, ok = n.Part(0), true
 	}
 	if call, isCall := code.AsCall(operand); ok && isCall {
 		return call.Callee()
@@ -68,14 +69,14 @@ func key(n syntax.Node) string {
 
 func abandoned(d checks.Drop, call syntax.Node) bool {
 	holder := code.Outer(call)
-	if d.Language == syntax.Go {
-		return holder.Kind() == "go_statement"
+	if d.Language.Family == lang.Go {
+		return holder.Is(lang.Spawn)
 	}
 	if _, returned := code.AsReturn(holder); returned {
 		return len(code.Handlers(call)) > 0
 	}
 	if a, ok := code.AsAssignment(holder); ok {
-		return d.Language != syntax.Rust && !slices.ContainsFunc(d.Nodes, func(n syntax.Node) bool {
+		return d.Language.Family != lang.Rust && !slices.ContainsFunc(d.Nodes, func(n syntax.Node) bool {
 			operand, awaits := code.AsAwait(n)
 			member, _ := code.AsMember(n)
 			return awaits && d.IsNew(n.Line()) && code.Mentions(operand.Text(), a.Target.Text()) || member.Name == "then" && member.Object.Text() == a.Target.Text()
@@ -83,5 +84,5 @@ func abandoned(d checks.Drop, call syntax.Node) bool {
 	}
 	_, negated := code.AsNot(holder)
 	_, tested := code.AsBranch(holder)
-	return holder.Kind() == "expression_statement" || negated || tested
+	return holder.Is(lang.ExpressionStatement) || negated || tested
 }

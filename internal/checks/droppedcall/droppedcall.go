@@ -8,6 +8,7 @@ import (
 
 	"github.com/tracecheck/tracecheck/internal/checks"
 	"github.com/tracecheck/tracecheck/internal/checks/code"
+	"github.com/tracecheck/tracecheck/internal/lang"
 	"github.com/tracecheck/tracecheck/internal/syntax"
 	"github.com/tracecheck/tracecheck/packets"
 )
@@ -22,8 +23,9 @@ and its operand is still used, or when a spread copy gives way to the original.
 
 It stays quiet when a call of the same sort takes its place, and for copies in
 Rust, where the compiler decides.`,
-	Rank: 0.6,
-	Run:  run,
+	Needs: []lang.Role{lang.Call},
+	Rank:  0.6,
+	Run:   run,
 }
 
 // purpose is a sort of call, and what follows from losing it.
@@ -77,9 +79,9 @@ func key(n syntax.Node) string {
 
 // classify says what n does, and to which of its parts it may do it.
 func classify(n syntax.Node) (purpose, []syntax.Node) {
-	if kind := n.Kind(); kind == "array" || kind == "object" || kind == "list" || kind == "dictionary" {
-		if only := code.Part(n, 0); code.HasWord(only.Kind(), "spread splat") && !code.Part(n, 1).Ok() {
-			return copying, []syntax.Node{code.Part(only, 0)}
+	if n.Is(lang.List, lang.Map) {
+		if only := n.Part(0); only.Is(lang.Spread) && !n.Part(1).Ok() {
+			return copying, []syntax.Node{only.Part(0)}
 		}
 	}
 	if index, ok := code.AsIndex(n); ok && index.Key.Text() == ":" {
@@ -98,7 +100,7 @@ func classify(n syntax.Node) (purpose, []syntax.Node) {
 	if call.Name == "slice" && !call.Arg(0).Ok() || code.OneOf(call.Callee(), "list dict Array.from Object.assign ArrayList HashMap HashSet") {
 		why = copying
 	}
-	if why.rank == 0 || why == copying && n.File().Language == syntax.Rust {
+	if why.rank == 0 || why == copying && n.Language().Family == lang.Rust {
 		return purpose{}, nil
 	}
 	return why, append(call.Args(), call.Receiver)

@@ -9,6 +9,7 @@ import (
 
 	"github.com/tracecheck/tracecheck/internal/checks"
 	"github.com/tracecheck/tracecheck/internal/checks/code"
+	"github.com/tracecheck/tracecheck/internal/lang"
 	"github.com/tracecheck/tracecheck/internal/syntax"
 	"github.com/tracecheck/tracecheck/packets"
 )
@@ -23,8 +24,9 @@ and still uses the thing concerned. It also fires when the call leaves its defer
 or finally, and when a with or try-with-resources becomes a plain assignment.
 
 It stays quiet when the same hunk releases the thing in another way.`,
-	Rank: 0.65,
-	Run:  run,
+	Needs: []lang.Role{lang.Call, lang.Assignment},
+	Rank:  0.65,
+	Run:   run,
 }
 
 const releases = "close release unlock dispose destroy cancel abort stop shutdown free flush rollback unsubscribe disconnect " +
@@ -72,12 +74,8 @@ const (
 
 // subject returns what n cleans up, and how.
 func subject(n syntax.Node) (syntax.Node, sort) {
-	if kind := n.Kind(); kind == "with_item" || kind == "resource" {
-		value := cmp.Or(n.Field("value"), code.Part(n, 0))
-		if value.Kind() == "as_pattern" {
-			value = code.Part(value, 0)
-		}
-		return value, scoped
+	if n.Is(lang.Resource) {
+		return n.Slot(lang.Value), scoped
 	}
 	if a, ok := code.AsAssignment(n); ok && !a.Declares && a.Operator == "=" {
 		if _, field := code.AsMember(a.Target); field && (code.IsNull(a.Value) || code.OneOf(code.Key(a.Value), "false False 0 [] {}")) {
@@ -88,7 +86,7 @@ func subject(n syntax.Node) (syntax.Node, sort) {
 	if !ok {
 		return syntax.Node{}, 0
 	}
-	words := append(code.Words(call.Name), "")
+	words := append(lang.Words(call.Name), "")
 	if !code.OneOf(words[0], releases) && !code.HasWord(call.Name, "close unlock listener listeners") || code.OneOf(words[0], "add on set") {
 		return syntax.Node{}, 0
 	}
@@ -100,7 +98,7 @@ func forEffect(call syntax.Node) bool {
 	if _, awaited := code.AsAwait(call.Parent()); awaited {
 		call = call.Parent()
 	}
-	return code.IsDiscarded(call) || call.Parent().Kind() == "defer_statement"
+	return code.IsDiscarded(call) || call.Parent().Is(lang.Defer)
 }
 
 func key(n syntax.Node) string {
@@ -121,7 +119,7 @@ func key(n syntax.Node) string {
 // always reports whether n is deferred, or lies in a finally.
 func always(n syntax.Node) bool {
 	for ; n.Ok(); n = n.Parent() {
-		if kind := n.Kind(); kind == "defer_statement" || kind == "finally_clause" {
+		if n.Is(lang.Defer, lang.Finally) {
 			return true
 		}
 	}

@@ -8,6 +8,7 @@ import (
 
 	"github.com/tracecheck/tracecheck/internal/checks"
 	"github.com/tracecheck/tracecheck/internal/checks/code"
+	"github.com/tracecheck/tracecheck/internal/lang"
 	"github.com/tracecheck/tracecheck/internal/syntax"
 	"github.com/tracecheck/tracecheck/packets"
 )
@@ -23,8 +24,9 @@ or a discarded result; and when Go's %w stops wrapping an error.
 
 It stays quiet when a handler for everything takes over. A removed
 "if err != nil" is a dropped-guard.`,
-	Rank: 0.7,
-	Run:  run,
+	Needs: []lang.Role{lang.Call},
+	Rank:  0.7,
+	Run:   run,
 }
 
 const anything = "any failure"
@@ -33,8 +35,8 @@ func run(p *checks.Pass) {
 	for d := range p.Dropped(key) {
 		finding := checks.Finding{Removed: d.Node}
 		call, isCall := code.AsCall(d.Node)
-		switch operand := code.Part(d.Node, 0); {
-		case d.Node.Kind() == "try_expression":
+		switch operand := d.Node.Part(0); {
+		case d.Node.Is(lang.Propagate):
 			added := code.Squeeze(d.Added())
 			if !slices.ContainsFunc([]string{"%s.unwrap()", "%s.expect(", "%s.ok();", "let_=%s;"}, func(form string) bool {
 				return strings.Contains(added, fmt.Sprintf(form, code.Key(operand)))
@@ -63,7 +65,7 @@ func run(p *checks.Pass) {
 			for _, ok := code.AsHandler(clause); !ok; _, ok = code.AsHandler(clause) {
 				clause, caught = clause.Parent(), code.Show(d.Node)
 			}
-			if len(d.Gained) > 0 || !d.Keeps(clause.Parent().Field("body")) || code.HasWord(d.Added(), "suppress catch") && caught == anything {
+			if len(d.Gained) > 0 || !d.Keeps(clause.Parent().Slot(lang.Body)) || code.HasWord(d.Added(), "suppress catch") && caught == anything {
 				continue
 			}
 			finding.Removed = clause
@@ -78,7 +80,7 @@ func key(n syntax.Node) string {
 	if h, ok := code.AsHandler(n); ok && !h.Types.Ok() {
 		return anything
 	}
-	if n.Kind() == "try_expression" {
+	if n.Is(lang.Propagate) {
 		return code.Key(n)
 	}
 	if call, ok := code.AsCall(n); ok {
@@ -94,18 +96,11 @@ func key(n syntax.Node) string {
 
 // caughtType returns the text of n if it is one of the types in a handler.
 func caughtType(n syntax.Node) string {
-	list := func(n syntax.Node) bool {
-		switch n.Kind() {
-		case "tuple", "catch_type", "parenthesized_expression", "as_pattern", "catch_formal_parameter":
-			return true
-		}
-		return false
-	}
 	up := n.Parent()
-	for list(up) {
+	for up.Is(lang.CaughtList) {
 		up = up.Parent()
 	}
-	if h, ok := code.AsHandler(up); ok && !list(n) && h.Types.Contains(n) {
+	if h, ok := code.AsHandler(up); ok && !n.Is(lang.CaughtList) && h.Types.Contains(n) {
 		return n.Text()
 	}
 	return ""

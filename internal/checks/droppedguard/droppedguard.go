@@ -9,6 +9,7 @@ import (
 
 	"github.com/tracecheck/tracecheck/internal/checks"
 	"github.com/tracecheck/tracecheck/internal/checks/code"
+	"github.com/tracecheck/tracecheck/internal/lang"
 	"github.com/tracecheck/tracecheck/internal/syntax"
 	"github.com/tracecheck/tracecheck/packets"
 )
@@ -23,8 +24,9 @@ that validates its input.
 
 It stays quiet when the test was inverted, reworded, or moved to a function that
 the change edits, and when what it tested or protected went with it.`,
-	Rank: 0.7,
-	Run:  run,
+	Needs: []lang.Role{lang.Binary, lang.Block},
+	Rank:  0.7,
+	Run:   run,
 }
 
 func run(p *checks.Pass) {
@@ -60,7 +62,7 @@ func validates(n syntax.Node) bool {
 	if !ok || !code.IsDiscarded(n) || len(code.Variables(call.Arguments)) == 0 {
 		return false
 	}
-	words := append(code.Words(call.Name), "")
+	words := append(lang.Words(call.Name), "")
 	return code.OneOf(words[0], "validate check verify ensure") || code.OneOf(call.Receiver.Text(), "Validate Preconditions") || call.Name == "requireNonNull"
 }
 
@@ -92,7 +94,7 @@ func replaced(d checks.Drop) bool {
 			return true
 		}
 	}
-	return d.Language == syntax.Rust && strings.Count(added, "?") > strings.Count(removed, "?")
+	return d.Language.Family == lang.Rust && strings.Count(added, "?") > strings.Count(removed, "?")
 }
 
 // stillMatters reports whether a value that the test read is still there.
@@ -173,7 +175,7 @@ func surroundingsRemain(d checks.Drop, branch syntax.Node) bool {
 // implied reports whether a null test stands beside a comparison that a missing
 // value fails harmlessly, as it does in JavaScript.
 func implied(clause, condition syntax.Node) bool {
-	return clause.File().Language.IsScript() && slices.ContainsFunc(code.Clauses(condition), func(other syntax.Node) bool {
+	return clause.Language().Family == lang.Script && slices.ContainsFunc(code.Clauses(condition), func(other syntax.Node) bool {
 		b, _ := code.AsBinary(other)
 		return other != clause && b.IsComparison() && !code.IsNull(b.Right) && code.Key(b.Left) == code.Subject(clause)
 	})
@@ -181,7 +183,7 @@ func implied(clause, condition syntax.Node) bool {
 
 // acts tells a branch that does something from one that only logs.
 func acts(n syntax.Node) bool {
-	if code.IsBlock(n) || n.Kind() == "expression_statement" {
+	if code.IsBlock(n) || n.Is(lang.ExpressionStatement) {
 		return false
 	}
 	for up := n; up.Ok() && !code.IsBlock(up); up = up.Parent() {

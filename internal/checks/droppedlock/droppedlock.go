@@ -3,10 +3,10 @@ package droppedlock
 
 import (
 	"fmt"
-	"strings"
 
 	"github.com/tracecheck/tracecheck/internal/checks"
 	"github.com/tracecheck/tracecheck/internal/checks/code"
+	"github.com/tracecheck/tracecheck/internal/lang"
 	"github.com/tracecheck/tracecheck/internal/syntax"
 	"github.com/tracecheck/tracecheck/packets"
 )
@@ -20,8 +20,9 @@ var Check = &checks.Check{
 synchronized, and when a write lock becomes a read lock.
 
 It stays quiet when another lock or an atomic takes its place.`,
-	Rank: 0.8,
-	Run:  run,
+	Needs: []lang.Role{lang.Call, lang.Block},
+	Rank:  0.8,
+	Run:   run,
 }
 
 func run(p *checks.Pass) {
@@ -33,7 +34,7 @@ func run(p *checks.Pass) {
 		lock := "its `synchronized`"
 		if call, ok := code.AsCall(d.Node); ok {
 			lock = code.Show(call.Node)
-		} else if d.Node.Kind() == "with_item" {
+		} else if d.Node.Is(lang.Resource) {
 			lock = code.Show(d.Node)
 		}
 		p.Report(d.File, checks.Finding{
@@ -47,14 +48,14 @@ func run(p *checks.Pass) {
 const exclusive, shared = "exclusive", "shared"
 
 func key(n syntax.Node) string {
-	switch n.Kind() {
-	case "synchronized_statement":
+	switch {
+	case n.Is(lang.Synchronized):
 		return exclusive
-	case "modifiers":
+	case n.Is(lang.Modifiers):
 		if code.Mentions(n.Text(), "synchronized") {
 			return exclusive
 		}
-	case "with_item":
+	case n.Is(lang.Resource):
 		if code.HasWord(n.Text(), "lock rlock mutex semaphore") {
 			return exclusive
 		}
@@ -63,7 +64,8 @@ func key(n syntax.Node) string {
 	if call.Name == "RLock" {
 		return shared
 	} else if call.Receiver.Ok() && code.OneOf(call.Name, "Lock lock lockInterruptibly acquire runExclusive") &&
-		n.File().Language != syntax.Rust && n.Parent().Kind() != "with_item" && code.IsBlock(code.Statement(n).Parent()) && call.Receiver.Text() != "threading" && call.Receiver.Text() != "asyncio" {
+		n.Language().Family != lang.Rust && !n.Parent().Is(lang.Resource) && code.IsBlock(code.Statement(n).Parent()) &&
+		call.Receiver.Text() != "threading" && call.Receiver.Text() != "asyncio" {
 		return exclusive
 	}
 	return ""
@@ -71,19 +73,19 @@ func key(n syntax.Node) string {
 
 // covered returns the first statement that ran under the lock.
 func covered(lock syntax.Node) syntax.Node {
-	if lock.Kind() == "modifiers" {
-		return lock.Parent().Field("body")
+	if lock.Is(lang.Modifiers) {
+		return lock.Parent().Slot(lang.Body)
 	}
 	statement := code.Statement(lock)
-	if body := statement.Field("body"); body.Ok() {
+	if body := statement.Slot(lang.Body); body.Ok() {
 		return body
 	}
 	next := statement.Next()
-	for next.IsComment() || next.Kind() == "defer_statement" {
+	for next.IsComment() || next.Is(lang.Defer) {
 		next = next.Next()
 	}
-	if strings.HasPrefix(next.Kind(), "try") {
-		return next.Field("body")
+	if next.Is(lang.Try) {
+		return next.Slot(lang.Body)
 	}
 	return next
 }

@@ -9,6 +9,7 @@ import (
 
 	"github.com/tracecheck/tracecheck/internal/checks"
 	"github.com/tracecheck/tracecheck/internal/checks/code"
+	"github.com/tracecheck/tracecheck/internal/lang"
 	"github.com/tracecheck/tracecheck/internal/syntax"
 	"github.com/tracecheck/tracecheck/packets"
 )
@@ -24,8 +25,9 @@ JavaScript the element must also be dereferenced, since only that fails.
 
 It stays quiet for the first part of a split, inside a try block, and when a
 condition or an assertion before it names the list or the text that was split.`,
-	Rank: 0.45,
-	Run:  run,
+	Needs: []lang.Role{lang.Call, lang.Index},
+	Rank:  0.45,
+	Run:   run,
 }
 
 func run(p *checks.Pass) {
@@ -40,7 +42,7 @@ func run(p *checks.Pass) {
 			continue
 		}
 		need := needed(index)
-		if need == 0 || code.IsAssigned(n) || e.Language.IsScript() && !code.Dereference(n).Ok() || !mayBeShort(index.Object, need) ||
+		if need == 0 || code.IsAssigned(n) || e.Language.Family == lang.Script && !code.Dereference(n).Ok() || !mayBeShort(index.Object, need) ||
 			code.IsGuarded(n, index.Object) || code.IsTried(n) {
 			continue
 		}
@@ -71,17 +73,17 @@ func needed(index code.Index) int {
 
 func mayBeShort(list syntax.Node, need int) bool {
 	value := code.Value(list)
-	if value.Kind() == "list_comprehension" {
-		return code.Part(value, 2).Kind() == "if_clause"
+	if value.Is(lang.Comprehension) {
+		return value.Part(2).Is(lang.Filter)
 	}
 	call, ok := code.AsCall(value)
 	if !ok {
-		return isAnswer(value) || value == list && list.Kind() == "identifier" && isSequence(code.Parameter(list))
+		return isAnswer(value) || value == list && list.Is(lang.Variable) && isSequence(code.Parameter(list))
 	}
 	switch call.Name {
 	case "split", "rsplit", "Split", "SplitN":
 		text := call.Receiver
-		if list.File().Language == syntax.Go {
+		if list.Language().Family == lang.Go {
 			text = call.Arg(0)
 		}
 		return (need > 1 || !call.Arg(0).Ok()) && text.Ok() && !code.IsGuarded(list, text)
@@ -99,15 +101,15 @@ func isAnswer(n syntax.Node) bool {
 // isSequence reports whether an exported function's parameter has a type of any
 // length. A private function's callers often settle the length.
 func isSequence(parameter syntax.Node) bool {
-	function, kind := code.Function(parameter), parameter.Field("type").Text()
-	switch name := function.Field("name").Text(); {
+	function, kind := code.Function(parameter), parameter.Slot(lang.Type).Text()
+	switch name := function.Slot(lang.Name).Text(); {
 	case name == "":
 		return false
-	case parameter.File().Language == syntax.Go:
+	case parameter.Language().Family == lang.Go:
 		return unicode.IsUpper(rune(name[0])) && (strings.HasPrefix(kind, "[]") || kind == "string")
-	case parameter.File().Language == syntax.Java:
-		return code.Mentions(code.Part(function, 0).Text(), "public") && (strings.HasSuffix(kind, "[]") || strings.HasPrefix(kind, "List<") || kind == "String")
-	case parameter.File().Language == syntax.Rust:
+	case parameter.Language().Family == lang.Java:
+		return code.Mentions(function.Part(0).Text(), "public") && (strings.HasSuffix(kind, "[]") || strings.HasPrefix(kind, "List<") || kind == "String")
+	case parameter.Language().Family == lang.Rust:
 		return strings.HasPrefix(function.Text(), "pub") && code.ContainsAny(kind, "&[ Vec<") && !strings.Contains(kind, ";")
 	}
 	return false

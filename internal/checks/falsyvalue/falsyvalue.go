@@ -7,6 +7,7 @@ import (
 
 	"github.com/tracecheck/tracecheck/internal/checks"
 	"github.com/tracecheck/tracecheck/internal/checks/code"
+	"github.com/tracecheck/tracecheck/internal/lang"
 	"github.com/tracecheck/tracecheck/internal/syntax"
 	"github.com/tracecheck/tracecheck/packets"
 )
@@ -23,9 +24,9 @@ then copies; and on Python's "test and a or b", which gives b whenever a is empt
 
 It stays quiet when the default is itself zero or empty, and for environment
 variables, which are strings.`,
-	Languages: []syntax.Language{syntax.Python, syntax.JavaScript, syntax.TypeScript, syntax.TSX},
-	Rank:      0.4,
-	Run:       run,
+	Needs: []lang.Role{lang.Binary},
+	Rank:  0.4,
+	Run:   run,
 }
 
 // quantities are the last words of names for which zero means something.
@@ -61,7 +62,7 @@ func defaulted(b code.Binary) (syntax.Node, string) {
 	if call, ok := code.AsCall(b.Left); ok {
 		name = code.Content(call.Arg(0))
 	}
-	words := code.Words(name)
+	words := lang.Words(name)
 	switch {
 	case strings.EqualFold(b.Right.Text(), "true"):
 		return b.Left, "false"
@@ -74,7 +75,7 @@ func defaulted(b code.Binary) (syntax.Node, string) {
 
 // chosen returns the a of "test and a or b" where that picks a value, or none.
 func chosen(n syntax.Node) syntax.Node {
-	if n.Kind() != "boolean_operator" {
+	if n.Language().Family != lang.Python {
 		return syntax.Node{}
 	}
 	outer, _ := code.AsBinary(n)
@@ -93,12 +94,12 @@ func tested(b code.Branch) (syntax.Node, string) {
 	if operand, ok := code.AsNot(value); ok {
 		value = operand
 	}
-	if value.Kind() != "identifier" {
+	if !value.Is(lang.Variable) {
 		return value, ""
 	}
 	if a, defined := code.Definition(value); defined {
 		_, entry := code.AsIndex(a.Value)
-		store, _ := code.AsAssignment(code.Unwrap(code.Part(b.Then, 0)))
+		store, _ := code.AsAssignment(code.Unwrap(b.Then.Part(0)))
 		if _, copied := code.AsIndex(store.Target); entry && copied && value == b.Condition && store.Value.Text() == value.Text() {
 			return value, "empty or zero"
 		}

@@ -8,6 +8,7 @@ import (
 
 	"github.com/tracecheck/tracecheck/internal/checks"
 	"github.com/tracecheck/tracecheck/internal/checks/code"
+	"github.com/tracecheck/tracecheck/internal/lang"
 	"github.com/tracecheck/tracecheck/internal/syntax"
 	"github.com/tracecheck/tracecheck/packets"
 )
@@ -26,9 +27,9 @@ with an async callback.
 It stays quiet for a call marked void or followed by then or catch, for events
 and logs, and for a JavaScript function that catches its own failures. It reports
 one dropped call of each function in a file.`,
-	Languages: []syntax.Language{syntax.Python, syntax.JavaScript, syntax.TypeScript, syntax.TSX, syntax.Rust},
-	Rank:      0.55,
-	Run:       run,
+	Needs: []lang.Role{lang.Await, lang.Call},
+	Rank:  0.55,
+	Run:   run,
 }
 
 // known is what a file shows to be asynchronous.
@@ -67,7 +68,7 @@ func read(file *syntax.File) known {
 // to be like the file's own only where an async function forwards to its namesake,
 // of several words, and awaits nothing.
 func (k known) has(call code.Call) bool {
-	if f, ok := k.functions[call.Name]; ok && (call.IsOwn() || f.node.Contains(call.Node) && len(code.Words(call.Name)) > 1 && !f.awaits) {
+	if f, ok := k.functions[call.Name]; ok && (call.IsOwn() || f.node.Contains(call.Node) && len(lang.Words(call.Name)) > 1 && !f.awaits) {
 		return true
 	}
 	return code.IsName(code.Root(call.Receiver)) && k.awaited[call.Callee()] && !code.HasWord(call.Name, "dispatch emit publish track log") ||
@@ -76,8 +77,10 @@ func (k known) has(call code.Call) bool {
 
 // catchesAll reports whether a function cannot reject.
 func catchesAll(function syntax.Node) bool {
-	return function.File().Language.IsScript() &&
-		slices.ContainsFunc(code.Parts(function.Field("body")), func(n syntax.Node) bool { return n.Field("handler").Ok() })
+	return function.Language().Family == lang.Script &&
+		slices.ContainsFunc(function.Slot(lang.Body).Parts(), func(n syntax.Node) bool {
+			return n.Is(lang.Try) && slices.ContainsFunc(n.Parts(), func(part syntax.Node) bool { return part.Is(lang.Handler) })
+		})
 }
 
 func run(p *checks.Pass) {
@@ -91,13 +94,13 @@ func run(p *checks.Pass) {
 		case code.OneOf(call.Name, "forEach filter some every") && code.IsAsync(call.Arg(0)):
 			claim = fmt.Sprintf("`%s` does not wait for its async callback, so %s goes on before the work is done and misses its result or failure", call.Name, e.Name())
 		case code.IsDiscarded(n):
-			if (e.Language == syntax.Python && call.IsOwn() || code.IsAsync(code.Function(n))) && facts(e).has(call) && !facts(e).functions[call.Name].safe &&
+			if (e.Language.Family == lang.Python && call.IsOwn() || code.IsAsync(code.Function(n))) && facts(e).has(call) && !facts(e).functions[call.Name].safe &&
 				!dropped[[2]string{e.Path, call.Callee()}] {
 				dropped[[2]string{e.Path, call.Callee()}] = true
 				claim = fmt.Sprintf("`%s` is asynchronous and is not awaited, so %s finishes without its work and misses its failure", call.Callee(), e.Name())
 			}
 		case returned:
-			if e.Language.IsScript() && code.IsTried(n) && code.IsAsync(code.Function(n)) && facts(e).has(call) {
+			if e.Language.Family == lang.Script && code.IsTried(n) && code.IsAsync(code.Function(n)) && facts(e).has(call) {
 				claim = fmt.Sprintf("The promise of `%s` is returned without await, so its rejection escapes the catch clause of %s", call.Callee(), e.Name())
 			}
 		case call.IsOwn() && code.IsClause(n) && facts(e).has(call):

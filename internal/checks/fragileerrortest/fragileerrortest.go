@@ -8,6 +8,7 @@ import (
 
 	"github.com/tracecheck/tracecheck/internal/checks"
 	"github.com/tracecheck/tracecheck/internal/checks/code"
+	"github.com/tracecheck/tracecheck/internal/lang"
 	"github.com/tracecheck/tracecheck/internal/syntax"
 	"github.com/tracecheck/tracecheck/packets"
 )
@@ -23,8 +24,9 @@ and context. It reports one test in a function.
 
 It stays quiet for io.EOF and other errors that are returned as they are, and
 for a message that only backs up a test of the error's code or type.`,
-	Rank: 0.3,
-	Run:  run,
+	Needs: []lang.Role{lang.Binary, lang.Call},
+	Rank:  0.3,
+	Run:   run,
 }
 
 func run(p *checks.Pass) {
@@ -34,7 +36,7 @@ func run(p *checks.Pass) {
 			continue
 		}
 		var claim string
-		if b, ok := code.AsBinary(n); ok && e.Language == syntax.Go && b.IsComparison() && b.Left.IsLeaf() && isWrapped(b.Right) {
+		if b, ok := code.AsBinary(n); ok && e.Language.Family == lang.Go && b.IsComparison() && b.Left.IsLeaf() && isWrapped(b.Right) {
 			claim = fmt.Sprintf("%s can wrap %s, and %s then does not recognise it", code.Show(b.Left), code.Show(b.Right), code.Show(n))
 		} else if message := searchedMessage(n); message.Ok() && code.IsClause(n) {
 			claim = fmt.Sprintf("%s can word the same failure otherwise, or another failure alike, and %s then takes the wrong branch", code.Show(message), code.Show(n))
@@ -68,7 +70,7 @@ func searchedMessage(n syntax.Node) syntax.Node {
 	if !code.IsString(phrase) {
 		return syntax.Node{}
 	}
-	words := code.Words(text.Text())
+	words := lang.Words(text.Text())
 	if len(words) > 1 && slices.ContainsFunc(words, func(w string) bool { return code.OneOf(w, "e ex exc err error exception") }) &&
 		code.ContainsAny(text.Text(), ".message .getMessage() .Error() .to_string() str(") &&
 		!code.ContainsAny(code.Condition(n).Text(), ".code errors.Is isinstance( type(") {

@@ -7,6 +7,7 @@ import (
 
 	"github.com/tracecheck/tracecheck/internal/checks"
 	"github.com/tracecheck/tracecheck/internal/checks/code"
+	"github.com/tracecheck/tracecheck/internal/lang"
 	"github.com/tracecheck/tracecheck/internal/syntax"
 	"github.com/tracecheck/tracecheck/packets"
 )
@@ -25,8 +26,9 @@ result is. It reports one in a function.
 
 It stays quiet for deferred calls, for cleaning up, for constant arguments, for
 reading the body of a failed request, and for a Go call whose only result is assigned to the blank identifier on purpose.`,
-	Rank: 0.45,
-	Run:  run,
+	Needs: []lang.Role{lang.Call},
+	Rank:  0.45,
+	Run:   run,
 }
 
 const (
@@ -40,18 +42,18 @@ func run(p *checks.Pass) {
 	var reported *checks.Edit
 	for e, call := range p.NewCalls() {
 		var outcome string
-		switch e.Language {
-		case syntax.Go:
+		switch e.Language.Family {
+		case lang.Go:
 			outcome = inGo(call, functions(e)[call.Name])
-		case syntax.Python:
+		case lang.Python:
 			if code.OneOf(call.Callee(), "subprocess.run subprocess.call") && code.IsDiscarded(call.Node) && !code.Mentions(call.Arguments.Text(), "check") {
 				outcome = "its exit status is dropped"
 			}
-		case syntax.Java:
+		case lang.Java:
 			if code.OneOf(call.Name, "renameTo createNewFile setExecutable tryLock") && code.IsDiscarded(call.Node) {
 				outcome = "the false that it then returns is dropped"
 			}
-		case syntax.Rust:
+		case lang.Rust:
 			if code.OneOf(call.Name, "create_dir_all rename sync_all commit") && code.IsDiscarded(call.Node) {
 				outcome = "its result is dropped"
 			}
@@ -72,9 +74,9 @@ func run(p *checks.Pass) {
 // inGo says how a call's error is lost, or gives "". declared is the file's
 // function of that name, if any.
 func inGo(call code.Call, declared syntax.Node) string {
-	own := declared.Ok() && call.IsOwn() && strings.HasSuffix(strings.TrimSuffix(declared.Field("result").Text(), ")"), "error") &&
+	own := declared.Ok() && call.IsOwn() && strings.HasSuffix(strings.TrimSuffix(declared.Slot(lang.Result).Text(), ")"), "error") &&
 		!code.HasWord(call.Name, cleanup)
-	if call.Node.Parent().Kind() == "expression_statement" {
+	if call.Node.Parent().Is(lang.ExpressionStatement) {
 		if own || call.Receiver.IsLeaf() && code.OneOf(call.Callee(), goWrites) {
 			return "its error is dropped"
 		}
@@ -85,7 +87,7 @@ func inGo(call code.Call, declared syntax.Node) string {
 	if !ok {
 		return ""
 	}
-	targets := code.Parts(a.Target)
+	targets := a.Target.Parts()
 	if a.Target.IsLeaf() || len(targets) == 0 {
 		targets = []syntax.Node{a.Target}
 	}
@@ -93,8 +95,8 @@ func inGo(call code.Call, declared syntax.Node) string {
 	case last == "err" && code.IsBlock(assignment.Parent()):
 		next := code.NextUse(assignment, last)
 		again := code.Statement(next)
-		if code.IsAssigned(next) && again.Parent() == assignment.Parent() && !code.Mentions(again.Field("right").Text(), last) &&
-			again.Kind() != "if_statement" && !strings.Contains(call.Node.File().Text[assignment.EndByte():next.StartByte()], "return") {
+		if code.IsAssigned(next) && again.Parent() == assignment.Parent() && !code.Mentions(again.Slot(lang.Right).Text(), last) &&
+			!again.Is(lang.If) && !strings.Contains(call.Node.File().Text[assignment.EndByte():next.StartByte()], "return") {
 			return "`err` is overwritten before it is read"
 		}
 	case last == "_" && len(targets) > 1 && targets[0].Text() != "_":

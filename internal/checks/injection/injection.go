@@ -8,6 +8,7 @@ import (
 
 	"github.com/tracecheck/tracecheck/internal/checks"
 	"github.com/tracecheck/tracecheck/internal/checks/code"
+	"github.com/tracecheck/tracecheck/internal/lang"
 	"github.com/tracecheck/tracecheck/internal/syntax"
 	"github.com/tracecheck/tracecheck/packets"
 )
@@ -24,8 +25,9 @@ the query of a URL; and when a request's data is evaluated, names a file or is r
 It stays quiet for constants, numbers, tagged templates, lists of placeholders,
 and values whose name or origin says that they were quoted, escaped or sanitised.
 For a request's data it also stays quiet when a condition names the value.`,
-	Rank: 0.6,
-	Run:  run,
+	Needs: []lang.Role{lang.Call, lang.Quoted},
+	Rank:  0.6,
+	Run:   run,
 }
 
 const safe = "quote quoted escape escaped sanitize sanitized sanitise safe encode encoded placeholder placeholders marks int number itoa len length count " +
@@ -106,12 +108,12 @@ func sinkAt(n syntax.Node) sink {
 		return sink{}
 	}
 	first, receiver := call.Arg(0), code.LastName(call.Receiver)
-	if call.Arguments.Kind() == "template_string" {
+	if code.IsString(call.Arguments) {
 		return sink{}
 	}
 	switch call.Name {
 	case "exec", "execSync", "execAsync", "system", "popen", "getoutput", "create_subprocess_shell":
-		if receiver == "" && n.File().Language.IsScript() || code.OneOf(receiver, "os subprocess asyncio cp child_process childProcess getRuntime") {
+		if receiver == "" && n.Language().Family == lang.Script || code.OneOf(receiver, "os subprocess asyncio cp child_process childProcess getRuntime") {
 			return sink{text: first, what: shell}
 		}
 		return sink{text: first, what: "SQL"}

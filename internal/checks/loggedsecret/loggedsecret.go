@@ -9,6 +9,7 @@ import (
 
 	"github.com/tracecheck/tracecheck/internal/checks"
 	"github.com/tracecheck/tracecheck/internal/checks/code"
+	"github.com/tracecheck/tracecheck/internal/lang"
 	"github.com/tracecheck/tracecheck/internal/syntax"
 	"github.com/tracecheck/tracecheck/packets"
 )
@@ -24,8 +25,9 @@ word for a credential, such as password, secret, apiKey or token.
 It stays quiet for a value that is masked, measured, sliced or only tested. A bare
 "token" counts only in a file that also speaks of authentication, and not of
 lexers or language models.`,
-	Rank: 0.65,
-	Run:  run,
+	Needs: []lang.Role{lang.Call, lang.Quoted},
+	Rank:  0.65,
+	Run:   run,
 }
 
 func run(p *checks.Pass) {
@@ -42,7 +44,7 @@ func run(p *checks.Pass) {
 			continue
 		}
 		for _, value := range printed(call) {
-			words := code.Words(code.LastName(value))
+			words := lang.Words(code.LastName(value))
 			if _, called := code.AsCall(value); called && !strings.HasPrefix(code.LastName(value), "get") ||
 				!isCredential(words) && (len(words) == 0 || words[len(words)-1] != "token" || isPlain(words) || !authenticates(e)) ||
 				code.HasWord(code.LastName(code.Value(value)), harmless) {
@@ -64,11 +66,11 @@ func report(p *checks.Pass, e *checks.Edit, call code.Call, shown string) {
 
 // capturedCredential returns a credential that a Rust format string names in braces.
 func capturedCredential(call code.Call) string {
-	if call.Node.Kind() != "macro_invocation" || !code.IsString(call.Arg(0)) {
+	if !call.Node.Is(lang.Macro) || !code.IsString(call.Arg(0)) {
 		return ""
 	}
 	for _, rest := range strings.Split(strings.ReplaceAll(call.Arg(0).Text(), "{{", ""), "{")[1:] {
-		if end := strings.IndexAny(rest, ":}"); end > 0 && isCredential(code.Words(rest[:end])) {
+		if end := strings.IndexAny(rest, ":}"); end > 0 && isCredential(lang.Words(rest[:end])) {
 			return rest[:end]
 		}
 	}
@@ -79,7 +81,7 @@ const harmless = "mask masked redact redacted hash hashed has is use num max pub
 
 // logs leaves out writing to a stream, which may be the credential's destination.
 func logs(call code.Call) bool {
-	return call.Name != "" && call.IsLog() && !strings.HasPrefix(call.Name, "Fprint") || call.Name == "error" && call.Node.Kind() == "macro_invocation"
+	return call.Name != "" && call.IsLog() && !strings.HasPrefix(call.Name, "Fprint") || call.Name == "error" && call.Node.Is(lang.Macro)
 }
 
 // printed returns the values that a call writes out whole.
@@ -87,9 +89,9 @@ func printed(call code.Call) (values []syntax.Node) {
 	for _, arg := range call.Args() {
 		if fixed, inner := code.Built(arg); fixed != "" {
 			values = append(values, inner...)
-		} else if arg.Kind() == "object" {
-			for _, property := range code.Parts(arg) {
-				values = append(values, cmp.Or(property.Field("value"), property))
+		} else if arg.Is(lang.Map) {
+			for _, property := range arg.Parts() {
+				values = append(values, cmp.Or(property.Slot(lang.Value), property))
 			}
 		} else if !strings.HasPrefix(call.Node.File().Text[arg.EndByte():], ".") { // a macro's arguments are bare tokens
 			values = append(values, arg)

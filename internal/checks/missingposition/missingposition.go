@@ -7,6 +7,7 @@ import (
 
 	"github.com/tracecheck/tracecheck/internal/checks"
 	"github.com/tracecheck/tracecheck/internal/checks/code"
+	"github.com/tracecheck/tracecheck/internal/lang"
 	"github.com/tracecheck/tracecheck/internal/syntax"
 	"github.com/tracecheck/tracecheck/packets"
 )
@@ -21,9 +22,9 @@ their kin gives an index or a bound of a slice, substring or splice.
 
 It stays quiet when a condition names the result or what was searched, and when
 one is added to the result, which turns -1 into the start.`,
-	Languages: []syntax.Language{syntax.Go, syntax.Python, syntax.JavaScript, syntax.TypeScript, syntax.TSX, syntax.Java},
-	Rank:      0.5,
-	Run:       run,
+	Needs: []lang.Role{lang.Call, lang.Index},
+	Rank:  0.5,
+	Run:   run,
 }
 
 func run(p *checks.Pass) {
@@ -50,12 +51,12 @@ func run(p *checks.Pass) {
 
 // haystack returns what a call searches, if it gives -1 on failure.
 func haystack(call code.Call) syntax.Node {
-	switch language := call.Node.File().Language; {
-	case language == syntax.Go:
+	switch language := call.Node.Language(); {
+	case language.Family == lang.Go:
 		if strings.Contains(call.Name, "Index") && code.OneOf(call.Receiver.Text(), "strings bytes slices") {
 			return call.Arg(0)
 		}
-	case language == syntax.Python:
+	case language.Family == lang.Python:
 		if call.Name == "find" || call.Name == "rfind" {
 			return call.Receiver
 		}
@@ -71,10 +72,10 @@ func positioned(n syntax.Node) syntax.Node {
 		return call.Node
 	}
 	up := n.Parent()
-	if up.Kind() == "slice" {
+	if up.Is(lang.Bounds) {
 		return up.Parent()
 	}
-	if index, _ := code.AsIndex(up); n.Ok() && index.Key == n || up.Kind() == "slice_expression" {
+	if index, _ := code.AsIndex(up); n.Ok() && index.Key == n || up.Is(lang.Slice) {
 		return up
 	}
 	return syntax.Node{}

@@ -8,6 +8,7 @@ import (
 
 	"github.com/tracecheck/tracecheck/internal/checks"
 	"github.com/tracecheck/tracecheck/internal/checks/code"
+	"github.com/tracecheck/tracecheck/internal/lang"
 	"github.com/tracecheck/tracecheck/internal/syntax"
 	"github.com/tracecheck/tracecheck/packets"
 )
@@ -22,13 +23,14 @@ or a callback with an error, when more statements follow the branch. It also fir
 on an exception that is made and not thrown.
 
 It stays quiet when the branch has an else, or is the last thing in its block.`,
-	Rank: 0.65,
-	Run:  run,
+	Needs: []lang.Role{lang.Call, lang.If},
+	Rank:  0.65,
+	Run:   run,
 }
 
 func run(p *checks.Pass) {
 	for e, call := range p.NewCalls() {
-		if call.Node.Parent().Kind() != "expression_statement" {
+		if !call.Node.Parent().Is(lang.ExpressionStatement) {
 			continue
 		}
 		var claim string
@@ -50,7 +52,7 @@ func run(p *checks.Pass) {
 
 func isException(call code.Call) bool {
 	return (strings.HasSuffix(call.Name, "Error") || strings.HasSuffix(call.Name, "Exception")) && unicode.IsUpper(rune(call.Name[0])) &&
-		(call.Node.File().Language == syntax.Python && !call.Receiver.Ok() || strings.HasPrefix(call.Node.Text(), "new ")) ||
+		(call.Node.Language().Family == lang.Python && !call.Receiver.Ok() || strings.HasPrefix(call.Node.Text(), "new ")) ||
 		call.Receiver.IsLeaf() && code.OneOf(call.Callee(), "fmt.Errorf errors.New errors.Wrap errors.Errorf")
 }
 
@@ -83,7 +85,7 @@ func fallsThrough(statement syntax.Node) bool {
 	if code.IsBlock(branch) {
 		branch = branch.Parent()
 	}
-	if branch.Kind() != "if_statement" || branch.Field("alternative").Ok() || code.Exits(branch.Field("consequence")) || !code.IsBlock(branch.Parent()) {
+	if !branch.Is(lang.If) || branch.Slot(lang.Otherwise).Ok() || code.Exits(branch.Slot(lang.Then)) || !code.IsBlock(branch.Parent()) {
 		return false
 	}
 	for next := range code.Later(branch) {

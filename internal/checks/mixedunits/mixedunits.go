@@ -9,6 +9,7 @@ import (
 
 	"github.com/tracecheck/tracecheck/internal/checks"
 	"github.com/tracecheck/tracecheck/internal/checks/code"
+	"github.com/tracecheck/tracecheck/internal/lang"
 	"github.com/tracecheck/tracecheck/internal/syntax"
 	"github.com/tracecheck/tracecheck/packets"
 )
@@ -24,8 +25,9 @@ added or assigned, when a timer is given the wrong one, and when Go's time
 package is given a small bare number, which it takes for nanoseconds.
 
 It stays quiet for a value that is multiplied or divided.`,
-	Rank: 0.65,
-	Run:  run,
+	Needs: []lang.Role{lang.Binary, lang.Call},
+	Rank:  0.65,
+	Run:   run,
 }
 
 const (
@@ -49,7 +51,7 @@ func run(p *checks.Pass) {
 			continue
 		}
 		given := unit(value)
-		if count, err := strconv.Atoi(value.Text()); err == nil && count > 1 && count < 1e5 && wanted == nanos && n.Kind() == "call_expression" {
+		if count, err := strconv.Atoi(value.Text()); err == nil && count > 1 && count < 1e5 && wanted == nanos && n.Is(lang.Call) {
 			given = "a larger unit"
 		}
 		if given != "" && given != wanted {
@@ -69,7 +71,7 @@ func timer(call code.Call) (string, syntax.Node) {
 		return millis, call.Arg(1)
 	case receiver == "Thread" && call.Name == "sleep", call.Name == "from_millis":
 		return millis, call.Arg(0)
-	case call.Name == "sleep" && (receiver == "time" || receiver == "asyncio") && call.Node.Kind() == "call", call.Name == "from_secs":
+	case call.Name == "sleep" && (receiver == "time" || receiver == "asyncio") && call.Node.Language().Family == lang.Python, call.Name == "from_secs":
 		return seconds, call.Arg(0)
 	case receiver == "time" && code.OneOf(call.Name, "Sleep After Tick NewTicker NewTimer"):
 		return nanos, call.Arg(0)
@@ -93,7 +95,7 @@ func unit(n syntax.Node) string {
 	if !strings.HasSuffix(name, "s") && !strings.HasSuffix(name, "S") {
 		return ""
 	}
-	words := code.Words(name)
+	words := lang.Words(name)
 	if len(words) < 2 || slices.Contains(words, "per") || slices.Contains(words, "from") || slices.Contains(words, "of") {
 		return ""
 	}

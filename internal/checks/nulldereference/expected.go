@@ -6,6 +6,7 @@ import (
 
 	"github.com/tracecheck/tracecheck/internal/checks"
 	"github.com/tracecheck/tracecheck/internal/checks/code"
+	"github.com/tracecheck/tracecheck/internal/lang"
 	"github.com/tracecheck/tracecheck/internal/syntax"
 )
 
@@ -18,7 +19,7 @@ func beforeError(p *checks.Pass, e *checks.Edit, call code.Call) {
 	}
 	use, test := code.NextUse(call.Node, holder.Text()), code.NextUse(call.Node, "err")
 	site := code.Dereference(use)
-	if !site.Ok() || site.Kind() == "index_expression" || !e.IsNew(use.Line()) && !e.IsNew(test.Line()) || code.IsGuarded(use, use) {
+	if !site.Ok() || site.Is(lang.Index) || !e.IsNew(use.Line()) && !e.IsNew(test.Line()) || code.IsGuarded(use, use) {
 		return
 	}
 	branch := code.Statement(test)
@@ -26,8 +27,8 @@ func beforeError(p *checks.Pass, e *checks.Edit, call code.Call) {
 	if code.Key(b.Condition) != "err!=nil" || branch.Parent() != code.Statement(call.Node).Parent() {
 		return
 	}
-	only, _ := code.AsCall(code.Unwrap(code.Part(b.Then, 0)))
-	logged := only.Node.Ok() && only.IsLog() && !code.HasWord(only.Name, "fatal fatalf fatalln panic panicf panicln") && !code.Part(b.Then, 1).Ok() && !b.Else.Ok()
+	only, _ := code.AsCall(code.Unwrap(b.Then.Part(0)))
+	logged := only.Node.Ok() && only.IsLog() && !code.HasWord(only.Name, "fatal fatalf fatalln panic panicf panicln") && !b.Then.Part(1).Ok() && !b.Else.Ok()
 	if use.StartByte() < test.StartByte() || logged && !branch.Contains(use) {
 		report(p, e, use, fmt.Sprintf("can be nil when `%s` fails, which does not stop this line from running", call.Name), fmt.Sprintf("so that `%s` fails", call.Name))
 	}
@@ -47,7 +48,7 @@ func fromOptional(p *checks.Pass, e *checks.Edit, n syntax.Node) {
 	if !member.Optional {
 		return
 	}
-	if use := code.NextUse(n, a.Target.Text()); exposed(use) && use.Parent().Kind() != "non_null_expression" && e.IsNew(use.Line()) && !code.IsGuarded(use, code.Root(a.Value)) {
+	if use := code.NextUse(n, a.Target.Text()); exposed(use) && !use.Parent().Is(lang.NonNull) && e.IsNew(use.Line()) && !code.IsGuarded(use, code.Root(a.Value)) {
 		report(p, e, use, "is undefined when "+code.Show(member.Object)+" is missing", "with no "+code.Show(member.Object))
 	}
 }
@@ -55,22 +56,22 @@ func fromOptional(p *checks.Pass, e *checks.Edit, n syntax.Node) {
 // inconsistent reports a value that a function reads with ?. in one place, and
 // that new code of the same function dereferences plainly.
 func inconsistent(p *checks.Pass, e *checks.Edit) {
-	if e.Function == nil || !e.Language.IsScript() || !strings.Contains(e.Text(), "?.") {
+	if e.Function == nil || e.Language.Family != lang.Script || !strings.Contains(e.Text(), "?.") {
 		return
 	}
 	doubted := map[string]syntax.Node{}
 	for _, n := range e.Nodes {
-		if n.Kind() == "optional_chain" {
-			doubted[n.Parent().Field("object").Text()] = n.Parent()
+		if n.Is(lang.OptionalChain) {
+			doubted[n.Parent().Slot(lang.Object).Text()] = n.Parent()
 		}
 	}
 	for _, n := range e.Nodes {
-		if n.Kind() != "member_expression" {
+		if !n.Is(lang.Member) {
 			continue
 		}
-		value := n.Field("object")
+		value := n.Slot(lang.Object)
 		chain, ok := doubted[value.Text()]
-		if !ok || n.Field("optional_chain").Ok() || !code.IsName(code.Root(value)) || strings.Contains(value.Text(), "?.") {
+		if !ok || n.Slot(lang.Optional).Ok() || !code.IsName(code.Root(value)) || strings.Contains(value.Text(), "?.") {
 			continue
 		}
 		// Only the first plain use counts, since the later ones follow from it.
@@ -93,6 +94,6 @@ func isRebound(chain, value syntax.Node) bool {
 			return true
 		}
 	}
-	a, _ := code.AsAssignment(code.Part(code.Statement(chain), 0))
+	a, _ := code.AsAssignment(code.Statement(chain).Part(0))
 	return a.Target.Ok() && code.IsGuarded(value, a.Target)
 }

@@ -7,6 +7,7 @@ import (
 
 	"github.com/tracecheck/tracecheck/internal/checks"
 	"github.com/tracecheck/tracecheck/internal/checks/code"
+	"github.com/tracecheck/tracecheck/internal/lang"
 	"github.com/tracecheck/tracecheck/internal/syntax"
 	"github.com/tracecheck/tracecheck/packets"
 )
@@ -24,9 +25,9 @@ chain gave it or read it earlier; or in Go it came with an error that is tested 
 
 It stays quiet when a condition or an assertion before the use names the value or
 what was searched, and inside a try block. For Rust, see unchecked-conversion.`,
-	Languages: []syntax.Language{syntax.Go, syntax.Python, syntax.JavaScript, syntax.TypeScript, syntax.TSX, syntax.Java},
-	Rank:      0.55,
-	Run:       run,
+	Needs: []lang.Role{lang.Call, lang.Member},
+	Rank:  0.55,
+	Run:   run,
 }
 
 func run(p *checks.Pass) {
@@ -38,12 +39,12 @@ func run(p *checks.Pass) {
 		if call, ok := code.AsCall(n); ok {
 			if mayMiss(call) || call.IsOwn() && nullable(e)(call.Name) {
 				result(p, e, call)
-			} else if e.Language == syntax.Go {
+			} else if e.Language.Family == lang.Go {
 				beforeError(p, e, call)
 			}
 		} else if b, ok := code.AsBranch(n); ok && !b.Loop {
 			testedLate(p, e, n, b)
-		} else if n.Kind() == "variable_declarator" {
+		} else if n.Is(lang.Declaration) {
 			fromOptional(p, e, n)
 		} else if name := optional(n); name.Ok() {
 			if use := code.NextUse(n.Parent(), name.Text()); exposed(use) && (e.IsNew(n.Line()) || e.IsNew(use.Line())) {
@@ -69,7 +70,7 @@ func exposed(value syntax.Node) bool {
 		return false
 	}
 	// A Go method may accept a nil receiver, and a nil map or slice may be read.
-	if _, method := code.Method(value); value.File().Language == syntax.Go && (method || site.Kind() == "index_expression") {
+	if _, method := code.Method(value); value.Language().Family == lang.Go && (method || site.Is(lang.Index)) {
 		return false
 	}
 	return !code.IsGuarded(value, value) && !code.IsTried(value)
@@ -89,10 +90,10 @@ func result(p *checks.Pass, e *checks.Edit, call code.Call) {
 
 // mayMiss reports whether a well-known call gives null when it finds nothing.
 func mayMiss(call code.Call) bool {
-	switch call.Node.File().Language {
-	case syntax.Go:
+	switch call.Node.Language().Family {
+	case lang.Go:
 		return false
-	case syntax.Python:
+	case lang.Python:
 		switch call.Name {
 		case "match", "search", "fullmatch":
 			return code.HasWord(code.LastName(call.Receiver), "re regex pattern compile")
@@ -101,7 +102,7 @@ func mayMiss(call code.Call) bool {
 			return key != "" && !strings.Contains(key, "/") && !call.Arg(1).Ok()
 		}
 		return code.OneOf(call.Name, "find_one one_or_none scalar_one_or_none query_selector")
-	case syntax.Java:
+	case lang.Java:
 		switch call.Name {
 		case "get", "remove":
 			return code.HasWord(code.LastName(call.Receiver), "map cache")
@@ -117,9 +118,9 @@ func mayMiss(call code.Call) bool {
 	case "get":
 		return code.HasWord(code.LastName(call.Receiver), "map cache headers params")
 	case "exec":
-		return call.Receiver.Kind() == "regex" || code.HasWord(code.LastName(call.Receiver), "re regex regexp pattern")
+		return call.Receiver.Is(lang.Regex) || code.HasWord(code.LastName(call.Receiver), "re regex regexp pattern")
 	case "match":
-		return call.Arg(0).Kind() == "regex"
+		return call.Arg(0).Is(lang.Regex)
 	}
 	if _, chained := code.Method(call.Node); code.OneOf(call.Name, "findOne findById findUnique findFirst") {
 		return !chained && code.Whole(call.Node) != call.Node // until it is awaited it is a query
@@ -137,7 +138,7 @@ func returningNull(file *syntax.File) func(name string) bool {
 			return known[name]
 		}
 		delete(functions, name)
-		known[name] = (file.Language != syntax.Go || strings.HasPrefix(function.Field("result").Text(), "*")) && !code.IsAsync(function) &&
+		known[name] = (file.Language.Family != lang.Go || strings.HasPrefix(function.Slot(lang.Result).Text(), "*")) && !code.IsAsync(function) &&
 			code.ContainsAny(function.Text(), "nil null None undefined") && code.Has(function, func(n syntax.Node) bool {
 			values, _ := code.AsReturn(n)
 			return len(values) == 1 && code.IsNull(values[0])
@@ -148,11 +149,8 @@ func returningNull(file *syntax.File) func(name string) bool {
 
 // optional returns the name of a parameter that defaults to null.
 func optional(n syntax.Node) syntax.Node {
-	switch n.Kind() {
-	case "default_parameter", "typed_default_parameter", "assignment_pattern":
-		if code.IsNull(code.Field(n, "value", "right")) {
-			return code.Field(n, "name", "left")
-		}
+	if n.Is(lang.DefaultParameter) && code.IsNull(n.Slot(lang.Value, lang.Right)) {
+		return n.Slot(lang.Name, lang.Left)
 	}
 	return syntax.Node{}
 }
@@ -161,7 +159,7 @@ func optional(n syntax.Node) syntax.Node {
 func testedLate(p *checks.Pass, e *checks.Edit, branch syntax.Node, b code.Branch) {
 	const nearby = 6
 	test, _ := code.AsBinary(code.Clauses(b.Condition)[0])
-	if !code.IsNull(test.Right) || !code.IsName(code.Root(test.Left)) || !code.IsBlock(branch.Parent()) || branch.Field("initializer").Ok() {
+	if !code.IsNull(test.Right) || !code.IsName(code.Root(test.Left)) || !code.IsBlock(branch.Parent()) || branch.Slot(lang.Initializer).Ok() {
 		return
 	}
 	name, root := test.Left.Text(), code.Root(test.Left).Text()
@@ -171,7 +169,7 @@ func testedLate(p *checks.Pass, e *checks.Edit, branch syntax.Node, b code.Branc
 		}
 		var use syntax.Node
 		for n := range code.Within(before) {
-			if n.Text() != name && n.Text() != root || code.OneOf(n.FieldName(), "attribute field property") {
+			if n.Text() != name && n.Text() != root || n.Fills(lang.Property) {
 				continue
 			}
 			if code.IsAssigned(n) || n.Text() != name && isCalledOn(n) {

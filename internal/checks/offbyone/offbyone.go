@@ -7,6 +7,7 @@ import (
 
 	"github.com/tracecheck/tracecheck/internal/checks"
 	"github.com/tracecheck/tracecheck/internal/checks/code"
+	"github.com/tracecheck/tracecheck/internal/lang"
 	"github.com/tracecheck/tracecheck/internal/syntax"
 	"github.com/tracecheck/tracecheck/packets"
 )
@@ -22,14 +23,15 @@ whole list.
 
 It stays quiet when another condition names the index or the list, and for JavaScript unless
 the element is dereferenced.`,
-	Rank: 0.65,
-	Run:  run,
+	Needs: []lang.Role{lang.Binary, lang.Index},
+	Rank:  0.65,
+	Run:   run,
 }
 
 func run(p *checks.Pass) {
 	for e, n := range p.Nodes() {
 		index, ok := code.AsElement(n)
-		if !ok || e.Language.IsScript() && !code.Dereference(n).Ok() {
+		if !ok || e.Language.Family == lang.Script && !code.Dereference(n).Ok() {
 			continue
 		}
 		bound, reach := overrun(n, index)
@@ -60,7 +62,7 @@ func overrun(n syntax.Node, index code.Index) (bound syntax.Node, reach string) 
 	if b, ok := code.AsBinary(counter); ok && b.Right.Text() == "1" {
 		counter, step = b.Left, b.Operator
 	}
-	if counter.Kind() != "identifier" {
+	if !counter.Is(lang.Variable) {
 		return bound, ""
 	}
 	test := soleTest(n, counter.Text())
@@ -84,7 +86,7 @@ func overrun(n syntax.Node, index code.Index) (bound syntax.Node, reach string) 
 // holderOf returns the branch or loop whose condition is test.
 func holderOf(test syntax.Node) syntax.Node {
 	holder := code.Outer(test)
-	if holder.Kind() == "for_clause" || holder.Kind() == "expression_statement" {
+	if holder.Is(lang.LoopHeader, lang.ExpressionStatement) {
 		return holder.Parent()
 	}
 	return holder

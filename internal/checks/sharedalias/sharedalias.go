@@ -7,6 +7,7 @@ import (
 
 	"github.com/tracecheck/tracecheck/internal/checks"
 	"github.com/tracecheck/tracecheck/internal/checks/code"
+	"github.com/tracecheck/tracecheck/internal/lang"
 	"github.com/tracecheck/tracecheck/internal/syntax"
 	"github.com/tracecheck/tracecheck/packets"
 )
@@ -22,9 +23,9 @@ of a parameter or of shared defaults whose result is used as a new value; and on
 Go's append to a field or a parameter whose result goes to another variable.
 
 It stays quiet when the object is copied first, or assigned back to itself.`,
-	Languages: []syntax.Language{syntax.Go, syntax.Python, syntax.JavaScript, syntax.TypeScript, syntax.TSX},
-	Rank:      0.45,
-	Run:       run,
+	Needs: []lang.Role{lang.Call},
+	Rank:  0.45,
+	Run:   run,
 }
 
 func run(p *checks.Pass) {
@@ -32,7 +33,7 @@ func run(p *checks.Pass) {
 		var claim string
 		if call, ok := code.AsCall(n); ok {
 			claim = inPlace(call)
-		} else if e.Language == syntax.Python {
+		} else if e.Language.Family == lang.Python {
 			claim = shared(n)
 		}
 		if claim != "" {
@@ -45,7 +46,7 @@ func run(p *checks.Pass) {
 	}
 }
 
-func isContainer(n syntax.Node) bool { return code.OneOf(n.Kind(), "list dictionary set array object") }
+func isContainer(n syntax.Node) bool { return n.Is(lang.List, lang.Map, lang.Set) }
 
 // isBorrowed reports whether n is a parameter, or a field of one or of this.
 func isBorrowed(n syntax.Node) bool {
@@ -58,17 +59,17 @@ func isBorrowed(n syntax.Node) bool {
 }
 
 func inPlace(call code.Call) string {
-	first, script := call.Arg(0), call.Node.File().Language.IsScript()
+	first, script := call.Arg(0), call.Node.Language().Family == lang.Script
 	switch {
 	case script && call.Name == "fill" && isContainer(first) && code.Holder(call.Node).Ok():
 		return fmt.Sprintf("every element is the same %s, so a change to one shows in all", code.Show(first))
 	case script && (call.Name == "sort" || call.Name == "reverse") && !code.IsDiscarded(call.Node) && isBorrowed(call.Receiver) && !isPutBack(call, call.Receiver) &&
-		!code.HasWord(code.Function(call.Node).Field("name").Text(), call.Name):
+		!code.HasWord(code.Function(call.Node).Slot(lang.Name).Text(), call.Name):
 		return fmt.Sprintf("`%s` reorders %s itself, which its owner expects to stay as it was", call.Name, code.Show(call.Receiver))
 	case script && code.OneOf(call.Name, "assign merge mixin extend") && call.Arg(1).Ok() && !code.IsDiscarded(call.Node) && !isPutBack(call, first) &&
 		code.IsName(code.Root(first)) && code.HasWord(code.LastName(first), "default defaults base parent"):
 		return fmt.Sprintf("`%s` writes into %s itself, so later users of it see these values", call.Name, code.Show(first))
-	case call.Name == "append" && !call.Receiver.Ok() && call.Node.File().Language == syntax.Go && !first.IsLeaf() && isBorrowed(first) &&
+	case call.Name == "append" && !call.Receiver.Ok() && call.Node.Language().Family == lang.Go && !first.IsLeaf() && isBorrowed(first) &&
 		code.Holder(call.Node).Ok() && !strings.Contains(code.After(call.Node), first.Text()+" = "):
 		return fmt.Sprintf("`append` can write into the spare room of %s, so two results share and overwrite elements", code.Show(first))
 	}
@@ -81,13 +82,13 @@ func isPutBack(call code.Call, object syntax.Node) bool {
 }
 
 func shared(n syntax.Node) string {
-	if b, ok := code.AsBinary(n); ok && b.Operator == "*" && b.Left.Kind() == "list" && isContainer(code.Part(b.Left, 0)) {
+	if b, ok := code.AsBinary(n); ok && b.Operator == "*" && b.Left.Is(lang.List) && isContainer(b.Left.Part(0)) {
 		return fmt.Sprintf("every element of %s is the same object, so a change to one shows in all", code.Show(n))
 	}
-	if !strings.HasSuffix(n.Kind(), "default_parameter") || !isContainer(n.Field("value")) {
+	if !n.Is(lang.DefaultParameter) || !isContainer(n.Slot(lang.Value)) {
 		return ""
 	}
-	name := n.Field("name")
+	name := n.Slot(lang.Name)
 	for use := range code.NextUses(n.Parent(), name.Text()) {
 		method, _ := code.Method(use)
 		a, _ := code.AsAssignment(use.Parent())

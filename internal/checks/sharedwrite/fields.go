@@ -5,6 +5,7 @@ import (
 	"unicode"
 
 	"github.com/tracecheck/tracecheck/internal/checks/code"
+	"github.com/tracecheck/tracecheck/internal/lang"
 	"github.com/tracecheck/tracecheck/internal/syntax"
 )
 
@@ -39,7 +40,7 @@ func fieldOf(method *syntax.Function, target syntax.Node) string {
 
 func isSynchronized(n syntax.Node) bool {
 	for up := range code.Ancestors(n) {
-		if up.Kind() == "synchronized_statement" || up.Kind() == "method_declaration" && code.Mentions(code.Part(up, 0).Text(), "synchronized") {
+		if up.Is(lang.Synchronized) || up.Is(lang.Method) && code.Mentions(up.Part(0).Text(), "synchronized") {
 			return true
 		}
 	}
@@ -48,11 +49,11 @@ func isSynchronized(n syntax.Node) bool {
 
 // isEntry reports whether outsiders call a method, and so hold none of its locks.
 func isEntry(method *syntax.Function) bool {
-	if method.Node.Kind() != "method_declaration" || code.HasWord(method.Name, "locked unsafe init with use") {
+	if !method.Node.Is(lang.Method) || code.HasWord(method.Name, "locked unsafe init with use") {
 		return false
 	}
-	if method.Node.File().Language == syntax.Go {
+	if method.Node.Language().Family == lang.Go {
 		return unicode.IsUpper(rune(method.Name[0]))
 	}
-	return code.Mentions(code.Part(method.Node, 0).Text(), "public")
+	return code.Mentions(method.Node.Part(0).Text(), "public")
 }

@@ -7,6 +7,7 @@ import (
 
 	"github.com/tracecheck/tracecheck/internal/checks"
 	"github.com/tracecheck/tracecheck/internal/checks/code"
+	"github.com/tracecheck/tracecheck/internal/lang"
 	"github.com/tracecheck/tracecheck/internal/syntax"
 	"github.com/tracecheck/tracecheck/packets"
 )
@@ -25,9 +26,9 @@ variable of the module. It reports one write in a function.
 It stays quiet after a lock is taken, for elements of a Go slice, for volatile
 fields, and for a single goroutine that the function waits for. Rust's compiler
 rules this out.`,
-	Languages: []syntax.Language{syntax.Go, syntax.Python, syntax.JavaScript, syntax.TypeScript, syntax.TSX, syntax.Java},
-	Rank:      0.5,
-	Run:       run,
+	Needs: []lang.Role{lang.Assignment, lang.Member},
+	Rank:  0.5,
+	Run:   run,
 }
 
 const locks = "Lock() lock() synchronized lock: Lock: acquire( mutex .Do("
@@ -39,7 +40,7 @@ func run(p *checks.Pass) {
 			continue
 		}
 		var protected map[string]syntax.Node
-		if e.Language == syntax.Go && strings.Contains(e.Text(), ".Lock()") {
+		if e.Language.Family == lang.Go && strings.Contains(e.Text(), ".Lock()") {
 			protected = writtenUnderLock(e)
 		}
 		for _, n := range e.Nodes {
@@ -67,8 +68,8 @@ func run(p *checks.Pass) {
 
 // written returns what a statement changes, or none.
 func written(n syntax.Node) syntax.Node {
-	if kind := n.Kind(); kind == "inc_statement" || kind == "dec_statement" || kind == "update_expression" {
-		return code.Part(n, 0)
+	if n.Is(lang.Increment) {
+		return n.Part(0)
 	}
 	if a, ok := code.AsAssignment(n); ok && !a.Declares && code.IsName(code.Root(container(a.Target))) && a.Target.Text() != "_" {
 		return a.Target
@@ -113,7 +114,7 @@ func mayOverlap(n, inClosure syntax.Node) bool {
 // startedByName names the functions that a file starts as goroutines or threads.
 func startedByName(file *syntax.File) map[string]bool {
 	found := map[string]bool{}
-	marker := map[syntax.Language]string{syntax.Go: "go ", syntax.Python: "target="}[file.Language]
+	marker := map[lang.Family]string{lang.Go: "go ", lang.Python: "target="}[file.Language.Family]
 	for at := 0; marker != ""; at += len(marker) {
 		next := strings.Index(file.Text[at:], marker)
 		if next < 0 {
@@ -122,9 +123,9 @@ func startedByName(file *syntax.File) map[string]bool {
 		at += next
 		n := file.NodeAt(at, at+len(marker))
 		if thread, _ := code.Taker(n); thread.Name == "Thread" {
-			found[code.LastName(n.Field("value"))] = true
-		} else if n.Kind() == "go_statement" {
-			found[code.LastName(code.Part(n, 0))] = true
+			found[code.LastName(n.Slot(lang.Value))] = true
+		} else if n.Is(lang.Spawn) {
+			found[code.LastName(n.Part(0))] = true
 		}
 	}
 	delete(found, "")
@@ -133,29 +134,29 @@ func startedByName(file *syntax.File) map[string]bool {
 
 // concurrency says why the write n in function runs beside other code, or gives "".
 func concurrency(n, function syntax.Node, started map[string]bool) string {
-	parameters := function.Field("parameters").Text()
+	parameters := function.Slot(lang.Parameters).Text()
 	taker, _ := code.Taker(function)
 	a, _ := code.AsAssignment(n)
-	switch language := n.File().Language; {
-	case language.IsScript():
+	switch language := n.Language(); {
+	case language.Family == lang.Script:
 		if code.OneOf(code.Root(a.Value).Text(), "req request") && code.HasWord(parameters, "res response reply") {
 			return "every request shares it"
 		}
-	case language == syntax.Python:
+	case language.Family == lang.Python:
 		// Only a read followed by a write can lose an update.
-		if started[function.Field("name").Text()] && a.Operator != "=" {
+		if started[function.Slot(lang.Name).Text()] && a.Operator != "=" {
 			return "it runs in a thread"
 		}
 	case strings.Contains(parameters, "http.ResponseWriter") && strings.Contains(parameters, "http.Request"),
 		code.ContainsAny(parameters, "*gin.Context echo.Context HttpServletRequest"):
 		return "it serves requests concurrently"
-	case language == syntax.Java:
+	case language.Family == lang.Java:
 		if code.OneOf(taker.Name, "Thread submit execute runAsync supplyAsync") && a.Operator != "=" {
 			return "it runs in another thread"
 		}
-	case started[function.Field("name").Text()]:
+	case started[function.Slot(lang.Name).Text()]:
 		return "it runs as a goroutine"
-	case function.Parent().Parent().Kind() == "go_statement" || taker.Name == "Go":
+	case function.Parent().Parent().Is(lang.Spawn) || taker.Name == "Go":
 		looped := mayOverlap(function, function)
 		if looped || !code.ContainsAny(code.After(function), "Wait() <-") {
 			return "the write is in a goroutine"
@@ -168,13 +169,13 @@ func concurrency(n, function syntax.Node, started map[string]bool) string {
 func isShared(target, function syntax.Node) bool {
 	file, root := target.File(), code.Root(container(target))
 	name := root.Text()
-	if index, ok := code.AsIndex(target); ok && file.Language == syntax.Go && !strings.Contains(code.Value(index.Object).Text(), "map[") {
+	if index, ok := code.AsIndex(target); ok && file.Language.Family == lang.Go && !strings.Contains(code.Value(index.Object).Text(), "map[") {
 		return false
 	}
 	if name == "this" || name == "self" {
-		return !file.Language.IsScript()
+		return file.Language.Family != lang.Script
 	}
-	if file.Language == syntax.Python {
+	if file.Language.Family == lang.Python {
 		return strings.Contains(code.Before(target), "global "+name)
 	}
 	if name == code.Receiver(function) {
@@ -193,6 +194,6 @@ func isShared(target, function syntax.Node) bool {
 // isCopy reports whether a target is a direct field of a value receiver.
 func isCopy(target syntax.Node) bool {
 	member, _ := code.AsMember(target)
-	receiver := code.Function(target).Field("receiver")
+	receiver := code.Function(target).Slot(lang.Receiver)
 	return member.Object.IsLeaf() && receiver.Ok() && !strings.Contains(receiver.Text(), "*")
 }

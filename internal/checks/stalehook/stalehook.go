@@ -8,6 +8,7 @@ import (
 	"github.com/tracecheck/tracecheck/collect"
 	"github.com/tracecheck/tracecheck/internal/checks"
 	"github.com/tracecheck/tracecheck/internal/checks/code"
+	"github.com/tracecheck/tracecheck/internal/lang"
 	"github.com/tracecheck/tracecheck/internal/syntax"
 	"github.com/tracecheck/tracecheck/packets"
 )
@@ -22,9 +23,9 @@ props or state variables, and the list of dependencies does not name it.
 
 It stays quiet for setters, refs and long-lived objects such as a store, for
 effects, which often mean to run once, and where a comment turns off the exhaustive-deps lint.`,
-	Languages: []syntax.Language{syntax.JavaScript, syntax.TypeScript, syntax.TSX},
-	Rank:      0.45,
-	Run:       run,
+	Needs: []lang.Role{lang.Call, lang.List},
+	Rank:  0.45,
+	Run:   run,
 }
 
 func run(p *checks.Pass) {
@@ -33,17 +34,17 @@ func run(p *checks.Pass) {
 			continue
 		}
 		callback, list := call.Arg(0), call.Arg(1)
-		if !code.IsFunction(callback) || list.Kind() != "array" || strings.Contains(call.Node.Text(), "exhaustive-deps") {
+		if !code.IsFunction(callback) || !list.Is(lang.List) || strings.Contains(call.Node.Text(), "exhaustive-deps") {
 			continue
 		}
 		symbols, component := e.New.Tree.Outline().Symbols(), code.Function(call.Node)
-		for _, variable := range code.Variables(callback.Field("body")) {
+		for _, variable := range code.Variables(callback.Slot(lang.Body)) {
 			root := code.Root(variable)
 			if code.Mentions(list.Text(), root.Text()) || code.HasWord(root.Text(), "set ref dispatch model store client api service") || !varies(symbols, root, component) {
 				continue
 			}
 			p.Report(e.File, checks.Finding{
-				Range:      collect.Range{Start: call.Node.Line(), End: callback.Field("body").Line()},
+				Range:      collect.Range{Start: call.Node.Line(), End: callback.Slot(lang.Body).Line()},
 				Related:    []packets.Place{{Path: e.Path, Line: root.Line()}},
 				Hypothesis: fmt.Sprintf("%s can change between renders, and this `%s` keeps the old value because its dependencies leave it out.", code.Show(root), call.Name),
 				Reproduce:  fmt.Sprintf("Render again with only %s changed, and see which value the hook uses.", code.Show(root)),
@@ -62,7 +63,7 @@ func varies(symbols *syntax.Symbols, name, component syntax.Node) bool {
 				return false
 			}
 			state, _ := code.AsAssignment(declared.Parent().Parent())
-			return !component.Field("body").Contains(declared) || code.LastName(state.Value) == "useState" && !declared.Prev().Ok() && declared.Next().Ok()
+			return !component.Slot(lang.Body).Contains(declared) || code.LastName(state.Value) == "useState" && !declared.Prev().Ok() && declared.Next().Ok()
 		}
 	}
 	return false

@@ -6,7 +6,7 @@ import (
 
 	"github.com/tracecheck/tracecheck/internal/checks"
 	"github.com/tracecheck/tracecheck/internal/checks/code"
-	"github.com/tracecheck/tracecheck/internal/syntax"
+	"github.com/tracecheck/tracecheck/internal/lang"
 	"github.com/tracecheck/tracecheck/packets"
 )
 
@@ -22,9 +22,9 @@ function.
 
 It stays quiet for a call in a nested function, which may run in a thread, and
 when a timeout or further keyword arguments are passed.`,
-	Languages: []syntax.Language{syntax.Go, syntax.Python, syntax.Rust},
-	Rank:      0.35,
-	Run:       run,
+	Needs: []lang.Role{lang.Call},
+	Rank:  0.35,
+	Run:   run,
 }
 
 const (

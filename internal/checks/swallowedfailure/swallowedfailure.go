@@ -8,6 +8,7 @@ import (
 
 	"github.com/tracecheck/tracecheck/internal/checks"
 	"github.com/tracecheck/tracecheck/internal/checks/code"
+	"github.com/tracecheck/tracecheck/internal/lang"
 	"github.com/tracecheck/tracecheck/internal/syntax"
 	"github.com/tracecheck/tracecheck/packets"
 )
@@ -25,6 +26,7 @@ It stays quiet when the handler throws, ends the process, or hands the error to
 anything but a log. It also passes over exceptions that serve as ordinary control
 flow, such as KeyError and NumberFormatException, and over a try block that only
 cleans up.`,
+	Needs:    []lang.Role{lang.Block, lang.Call},
 	Rank:     0.35,
 	Original: func(n syntax.Node) bool { _, ok := handler(n); return ok },
 	Run:      run,
@@ -45,7 +47,7 @@ func run(p *checks.Pass) {
 			continue
 		}
 		attempt := attempted(n)
-		changed := e.New.Changed(checks.Span(n)) || e.Language != syntax.Go && e.Language != syntax.Rust && widened(e, attempt)
+		changed := e.New.Changed(checks.Span(n)) || e.Language.Family != lang.Go && e.Language.Family != lang.Rust && widened(e, attempt)
 		if old := e.Was(n); !changed && (old.Ok() || len(e.OldNodes) == 0) || old.Ok() && code.Key(attempted(old)) == code.Key(attempt) {
 			continue
 		}
@@ -92,7 +94,7 @@ func swallowedBefore(e *checks.Edit, n syntax.Node, h code.Handler) bool {
 // returnsOrCalls reports whether n could be how a handler dealt with a failure.
 func returnsOrCalls(n syntax.Node) bool {
 	call, isCall := code.AsCall(n)
-	return isCall && !call.IsLog() || n.Kind() == "return_statement" || strings.Contains(n.Kind(), "assignment")
+	return isCall && !call.IsLog() || n.Is(lang.Return, lang.Assignment)
 }
 
 // steps names the calls that an attempt makes for their own sake, and not for
@@ -103,7 +105,7 @@ func steps(attempt syntax.Node) (names []string) {
 		if ok && call.Name != "" && !call.IsLog() {
 			names = append(names, call.Name)
 		}
-		return !ok && n.FieldName() != "condition" && !code.IsFunction(n)
+		return !ok && !n.Fills(lang.Condition) && !code.IsFunction(n)
 	})
 	return names
 }
@@ -120,48 +122,48 @@ func widened(e *checks.Edit, attempt syntax.Node) bool {
 // handler reads a catch clause, or what stands for one in Go and Rust.
 func handler(n syntax.Node) (code.Handler, bool) {
 	switch {
-	case n.Kind() == "match_arm" && strings.HasPrefix(n.Text(), "Err("):
-		pattern, body := n.Field("pattern"), n.Field("value")
-		bound, last := code.Part(code.Part(pattern, 0), 1), body
-		if parts := code.Parts(body); code.IsBlock(body) && len(parts) > 0 {
+	case n.Is(lang.Case) && strings.HasPrefix(n.Text(), "Err("):
+		pattern, body := n.Slot(lang.Pattern), n.Slot(lang.Value)
+		bound, last := pattern.Part(0).Part(1), body
+		if parts := body.Parts(); code.IsBlock(body) && len(parts) > 0 {
 			last = parts[len(parts)-1]
 		}
 		result := strings.TrimSuffix(strings.TrimPrefix(code.Key(last), "return"), ";")
 		return code.Handler{Variable: bound.Text(), Body: body},
-			!pattern.Field("condition").Ok() && bound.IsLeaf() && (result == "{}" || result == "()" || strings.HasPrefix(result, "Ok("))
-	case n.Kind() == "if_statement" && n.File().Language == syntax.Go:
-		test, _ := code.AsBinary(code.Bare(n.Field("condition")))
+			!pattern.Slot(lang.Condition).Ok() && bound.IsLeaf() && (result == "{}" || result == "()" || strings.HasPrefix(result, "Ok("))
+	case n.Is(lang.If) && n.Language().Family == lang.Go:
+		test, _ := code.AsBinary(code.Bare(n.Slot(lang.Condition)))
 		if test.Operator != "!=" || !code.IsNull(test.Right) || !code.NamesError(test.Left.Text()) {
 			return code.Handler{}, false
 		}
-		h := code.Handler{Variable: test.Left.Text(), Body: n.Field("consequence")}
-		parts := code.Parts(h.Body)
+		h := code.Handler{Variable: test.Left.Text(), Body: n.Slot(lang.Then)}
+		parts := h.Body.Parts()
 		if len(parts) == 0 {
 			return h, true
 		}
 		values, _ := code.AsReturn(parts[len(parts)-1])
 		return h, len(values) > 0 && code.IsNull(values[len(values)-1]) &&
-			strings.HasSuffix(strings.TrimSuffix(code.Function(n).Field("result").Text(), ")"), "error")
+			strings.HasSuffix(strings.TrimSuffix(code.Function(n).Slot(lang.Result).Text(), ")"), "error")
 	}
 	return code.AsHandler(n)
 }
 
 // attempted returns the code whose failure the handler at n takes.
 func attempted(n syntax.Node) syntax.Node {
-	switch n.Kind() {
-	case "match_arm":
-		return n.Parent().Parent().Field("value")
-	case "if_statement":
-		if first := n.Field("initializer"); first.Ok() {
+	switch {
+	case n.Is(lang.Case):
+		return n.Parent().Parent().Slot(lang.Tested)
+	case n.Is(lang.If):
+		if first := n.Slot(lang.Initializer); first.Ok() {
 			return first
 		}
 		return n.Prev()
 	}
-	return n.Parent().Field("body")
+	return n.Parent().Slot(lang.Body)
 }
 
 func expected(h code.Handler) bool {
-	types := code.Names(h.Types.Text())
+	types := lang.Names(h.Types.Text())
 	return code.HasWord(h.Variable, "ignore ignored expected") ||
 		len(types) > 0 && !slices.ContainsFunc(types, func(name string) bool { return !code.OneOf(name, routine) })
 }

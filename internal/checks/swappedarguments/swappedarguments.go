@@ -4,10 +4,10 @@ package swappedarguments
 import (
 	"cmp"
 	"fmt"
-	"slices"
 
 	"github.com/tracecheck/tracecheck/internal/checks"
 	"github.com/tracecheck/tracecheck/internal/checks/code"
+	"github.com/tracecheck/tracecheck/internal/lang"
 	"github.com/tracecheck/tracecheck/internal/syntax"
 	"github.com/tracecheck/tracecheck/packets"
 )
@@ -21,8 +21,9 @@ var Check = &checks.Check{
 
 It stays quiet in a call by which a function calls itself, and for names of one
 letter, since both often swap on purpose.`,
-	Rank: 0.7,
-	Run:  run,
+	Needs: []lang.Role{lang.Call},
+	Rank:  0.7,
+	Run:   run,
 }
 
 func run(p *checks.Pass) {
@@ -53,12 +54,12 @@ func run(p *checks.Pass) {
 // parameters gives the position of each of a function's parameters, by name.
 func parameters(function syntax.Node) map[string]int {
 	positions, position := map[string]int{}, 0
-	for _, parameter := range code.Parts(function.Field("parameters")) {
-		names := slices.Collect(parameter.Fields("name"))
+	for _, parameter := range function.Slot(lang.Parameters).Parts() {
+		names := parameter.Slots(lang.Name)
 		if len(names) == 0 {
-			names = []syntax.Node{cmp.Or(code.Field(parameter, "pattern", "left"), code.Part(parameter, 0), parameter)}
+			names = []syntax.Node{cmp.Or(parameter.Slot(lang.Pattern, lang.Left), parameter.Part(0), parameter)}
 		}
-		if parameter.Kind() == "self_parameter" || position == 0 && code.OneOf(names[0].Text(), "self cls this") {
+		if parameter.Is(lang.SelfParameter) || position == 0 && code.OneOf(names[0].Text(), "self cls this") {
 			continue
 		}
 		for _, name := range names {

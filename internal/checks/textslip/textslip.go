@@ -8,6 +8,7 @@ import (
 
 	"github.com/tracecheck/tracecheck/internal/checks"
 	"github.com/tracecheck/tracecheck/internal/checks/code"
+	"github.com/tracecheck/tracecheck/internal/lang"
 	"github.com/tracecheck/tracecheck/internal/syntax"
 	"github.com/tracecheck/tracecheck/packets"
 )
@@ -24,8 +25,9 @@ of characters.
 
 It stays quiet for replaceAll and patterns, for a mark that a test has shown to
 start the text, and for sets of white space or punctuation.`,
-	Rank: 0.45,
-	Run:  run,
+	Needs: []lang.Role{lang.Call, lang.Quoted},
+	Rank:  0.45,
+	Run:   run,
 }
 
 func run(p *checks.Pass) {
@@ -33,7 +35,7 @@ func run(p *checks.Pass) {
 		var claim, input string
 		if escaped := escapedTwice(call); escaped.Ok() {
 			claim, input = fmt.Sprintf("%s is already escaped, and `%s` escapes it again", code.Show(escaped), call.Name), "a space or a percent sign"
-		} else if e.Language.IsScript() && replacesFirst(call) {
+		} else if e.Language.Family == lang.Script && replacesFirst(call) {
 			claim = fmt.Sprintf("%s can hold %s more than once, and `replace` changes only the first", code.Show(call.Receiver), code.Show(call.Arg(0)))
 			input = "two of " + code.Show(call.Arg(0))
 		} else if set := trimmedWord(call); set.Ok() {
@@ -61,7 +63,7 @@ func escapedTwice(call code.Call) syntax.Node {
 		}
 		escapers = "getQuery getPath"
 	case code.OneOf(call.Name, "Set Add set append"):
-		if !code.HasWord(code.LastName(call.Receiver), "params query values q") || call.Node.File().Language == syntax.Python || !call.Arg(1).Ok() {
+		if !code.HasWord(code.LastName(call.Receiver), "params query values q") || call.Node.Language().Family == lang.Python || !call.Arg(1).Ok() {
 			return syntax.Node{}
 		}
 	case !code.OneOf(call.Name, "UserPassword URLSearchParams urlencode") && !code.OneOf(call.Name, escapers):

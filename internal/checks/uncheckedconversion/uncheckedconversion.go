@@ -7,6 +7,7 @@ import (
 
 	"github.com/tracecheck/tracecheck/internal/checks"
 	"github.com/tracecheck/tracecheck/internal/checks/code"
+	"github.com/tracecheck/tracecheck/internal/lang"
 	"github.com/tracecheck/tracecheck/internal/syntax"
 	"github.com/tracecheck/tracecheck/packets"
 )
@@ -22,9 +23,9 @@ operation. It reports one in a function.
 
 It stays quiet for constant input, when a condition names the value, in main and
 in build scripts, and for expect, which states why it cannot fail.`,
-	Languages: []syntax.Language{syntax.Go, syntax.Rust},
-	Rank:      0.4,
-	Run:       run,
+	Needs: []lang.Role{lang.Call},
+	Rank:  0.4,
+	Run:   run,
 }
 
 const fallible = "parse from_utf8 from_str_radix to_str var open create read_to_string read_dir metadata canonicalize strip_prefix strip_suffix split_once " +
@@ -53,14 +54,14 @@ func run(p *checks.Pass) {
 }
 
 func asserted(n syntax.Node) syntax.Node {
-	if n.Kind() != "type_assertion_expression" {
+	if !n.Is(lang.TypeAssertion) {
 		return syntax.Node{}
 	}
-	value := n.Field("operand")
+	value := n.Slot(lang.Object)
 	index, _ := code.AsIndex(value)
 	call, _ := code.AsCall(value)
 	a, _ := code.AsAssignment(code.Outer(n))
-	hasOK := a.Value == n && (a.Target.Kind() == "expression_list" || a.Target.Next().FieldName() == "name")
+	hasOK := a.Value == n && (a.Target.Is(lang.Values) || a.Target.Next().Fills(lang.Name))
 	if hasOK || !code.IsString(index.Key) && (call.Name != "Value" || !call.Arg(0).Ok()) || code.IsGuarded(n, value) {
 		return syntax.Node{}
 	}

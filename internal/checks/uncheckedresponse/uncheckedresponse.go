@@ -7,6 +7,7 @@ import (
 
 	"github.com/tracecheck/tracecheck/internal/checks"
 	"github.com/tracecheck/tracecheck/internal/checks/code"
+	"github.com/tracecheck/tracecheck/internal/lang"
 	"github.com/tracecheck/tracecheck/internal/syntax"
 	"github.com/tracecheck/tracecheck/packets"
 )
@@ -20,9 +21,9 @@ var Check = &checks.Check{
 fails on a 404 or a 500, when the function reads the body and never the status.
 
 It stays quiet when the response is returned or handed to another function.`,
-	Languages: []syntax.Language{syntax.Go, syntax.Python, syntax.JavaScript, syntax.TypeScript, syntax.TSX},
-	Rank:      0.45,
-	Run:       run,
+	Needs: []lang.Role{lang.Call, lang.Member},
+	Rank:  0.45,
+	Run:   run,
 }
 
 func run(p *checks.Pass) {
@@ -43,7 +44,7 @@ func run(p *checks.Pass) {
 func isRequest(call code.Call) bool {
 	switch call.Name {
 	case "fetch":
-		return !call.Receiver.Ok() && call.Node.File().Language.IsScript()
+		return !call.Receiver.Ok() && call.Node.Language().Family == lang.Script
 	case "get", "post", "put", "patch":
 		return code.OneOf(call.Receiver.Text(), "requests httpx")
 	case "Get", "Post", "PostForm":

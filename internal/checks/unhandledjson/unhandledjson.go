@@ -8,6 +8,7 @@ import (
 
 	"github.com/tracecheck/tracecheck/internal/checks"
 	"github.com/tracecheck/tracecheck/internal/checks/code"
+	"github.com/tracecheck/tracecheck/internal/lang"
 	"github.com/tracecheck/tracecheck/internal/syntax"
 	"github.com/tracecheck/tracecheck/packets"
 )
@@ -23,6 +24,7 @@ away; and on a serde_json result that is unwrapped. The call must be new, have
 lost its try block, or read a variable that the change edits.
 
 It stays quiet for a literal, and for text that was serialised on the spot.`,
+	Needs:    []lang.Role{lang.Call},
 	Rank:     0.3,
 	Original: unhandled,
 	Run:      run,
@@ -45,10 +47,10 @@ func run(p *checks.Pass) {
 			continue
 		}
 		outcome := fmt.Sprintf("the error then escapes %s, which is the place that should handle it", e.Name())
-		switch e.Language {
-		case syntax.Go:
+		switch e.Language.Family {
+		case lang.Go:
 			outcome = e.Name() + " then carries on with a value that was not filled in"
-		case syntax.Rust:
+		case lang.Rust:
 			outcome = e.Name() + " then panics"
 		}
 		finding := checks.Finding{
@@ -71,13 +73,13 @@ func unhandled(n syntax.Node) bool {
 	if !ok || !code.OneOf(call.Name, "parse loads load Unmarshal Decode from_str from_slice from_reader fromJson parseString JSONObject JSONArray") {
 		return false
 	}
-	switch n.File().Language {
-	case syntax.Go:
+	switch n.Language().Family {
+	case lang.Go:
 		return code.IsDiscarded(n) && (call.Callee() == "json.Unmarshal" || strings.HasPrefix(call.Callee(), "json.NewDecoder("))
-	case syntax.Rust:
+	case lang.Rust:
 		next, _ := code.AsMember(n.Parent())
 		return call.Receiver.Text() == "serde_json" && code.OneOf(next.Name, "unwrap expect")
-	case syntax.Java:
+	case lang.Java:
 		ok = call.Name == "fromJson" || code.OneOf(call.Callee(), "JsonParser.parseString JSONObject JSONArray")
 	default:
 		ok = code.OneOf(call.Callee(), "JSON.parse json.loads json.load orjson.loads ujson.loads")

@@ -7,6 +7,7 @@ import (
 
 	"github.com/tracecheck/tracecheck/internal/checks"
 	"github.com/tracecheck/tracecheck/internal/checks/code"
+	"github.com/tracecheck/tracecheck/internal/lang"
 	"github.com/tracecheck/tracecheck/internal/syntax"
 	"github.com/tracecheck/tracecheck/packets"
 )
@@ -25,9 +26,9 @@ It stays quiet when the release is deferred or in a finally block, when the
 returning branch releases first or only handles the failure to open, and when the
 resource is returned, stored or handed to something that may own it. Rust
 releases by itself.`,
-	Languages: []syntax.Language{syntax.Go, syntax.Python, syntax.JavaScript, syntax.TypeScript, syntax.TSX, syntax.Java},
-	Rank:      0.55,
-	Run:       run,
+	Needs: []lang.Role{lang.Call, lang.Return},
+	Rank:  0.55,
+	Run:   run,
 }
 
 const (
@@ -68,14 +69,14 @@ func unlockOf(name string) string {
 
 func opens(call code.Call) bool {
 	receiver := call.Receiver.Text()
-	switch call.Node.File().Language {
-	case syntax.Go:
+	switch call.Node.Language().Family {
+	case lang.Go:
 		return receiver == "os" && code.OneOf(call.Name, "Open OpenFile Create CreateTemp") || receiver == "net" && code.OneOf(call.Name, "Dial DialTimeout Listen") ||
 			receiver == "http" && code.OneOf(call.Name, "Get Post") || call.Name == "Do" && code.HasWord(receiver, "client") ||
 			code.OneOf(call.Name, "Query QueryContext") && code.Holder(call.Node).Text() == "rows"
-	case syntax.Python:
+	case lang.Python:
 		return call.Name == "open" && receiver == "" || code.OneOf(receiver, "socket sqlite3 psycopg2 aiohttp") && code.OneOf(call.Name, "socket connect ClientSession")
-	case syntax.Java:
+	case lang.Java:
 		return code.OneOf(call.Name, "FileInputStream FileOutputStream FileReader FileWriter RandomAccessFile ZipFile JarFile Socket ServerSocket prepareStatement createStatement newInputStream newOutputStream newBufferedReader newBufferedWriter")
 	}
 	return call.Name == "setInterval" || code.OneOf(call.Name, "open openSync") && code.HasWord(receiver, "fs promises") || call.Name == "connect" && code.HasWord(receiver, "pool")
@@ -83,7 +84,7 @@ func opens(call code.Call) bool {
 
 func resource(p *checks.Pass, e *checks.Edit, call code.Call) {
 	holder := code.Holder(call.Node)
-	if a, _ := code.AsAssignment(code.Whole(call.Node).Parent()); !a.Declares && e.Language != syntax.Python {
+	if a, _ := code.AsAssignment(code.Whole(call.Node).Parent()); !a.Declares && e.Language.Family != lang.Python {
 		return
 	}
 	for use := range code.NextUses(call.Node, holder.Text()) {
@@ -110,7 +111,7 @@ func resource(p *checks.Pass, e *checks.Edit, call code.Call) {
 
 // effect reports a listener or a timer that a React effect starts with no cleanup.
 func effect(p *checks.Pass, e *checks.Edit, callback syntax.Node) {
-	body := callback.Field("body")
+	body := callback.Slot(lang.Body)
 	if code.Has(body, func(n syntax.Node) bool { values, _ := code.AsReturn(n); return len(values) > 0 }) {
 		return
 	}

@@ -6,6 +6,7 @@ import (
 
 	"github.com/tracecheck/tracecheck/internal/checks"
 	"github.com/tracecheck/tracecheck/internal/checks/code"
+	"github.com/tracecheck/tracecheck/internal/lang"
 	"github.com/tracecheck/tracecheck/internal/syntax"
 	"github.com/tracecheck/tracecheck/packets"
 )
@@ -21,9 +22,9 @@ reports one in a function.
 
 It stays quiet when there is a default, and when the value is only saved in order
 to be put back.`,
-	Languages: []syntax.Language{syntax.Python, syntax.JavaScript, syntax.TypeScript, syntax.TSX, syntax.Java},
-	Rank:      0.3,
-	Run:       run,
+	Needs: []lang.Role{lang.Call},
+	Rank:  0.3,
+	Run:   run,
 }
 
 func run(p *checks.Pass) {
@@ -42,10 +43,10 @@ func run(p *checks.Pass) {
 }
 
 func isSetting(n syntax.Node) bool {
-	switch n.Kind() {
-	case "member_expression", "subscript_expression":
-		return n.Field("object").Text() == "process.env"
-	case "call", "method_invocation":
+	switch {
+	case n.Is(lang.Member, lang.Index):
+		return n.Slot(lang.Object).Text() == "process.env"
+	case n.Is(lang.Call):
 		call, _ := code.AsCall(n)
 		return (call.Name == "getenv" || call.Name == "get" && call.Receiver.Text() == "os.environ") && call.Arg(0).Ok() && !call.Arg(1).Ok()
 	}
@@ -64,7 +65,7 @@ func isRelied(n syntax.Node) bool {
 	used := false
 	for use := range code.NextUses(n, holder.Text()) {
 		b, _ := code.AsBinary(code.Outer(use))
-		if code.IsClause(use) || b.Operator != "" && b.Operator != "+" || code.IsGuarded(use, use) || use.Parent().Field("optional_chain").Ok() {
+		if code.IsClause(use) || b.Operator != "" && b.Operator != "+" || code.IsGuarded(use, use) || use.Parent().Slot(lang.Optional).Ok() {
 			return false
 		}
 		used = true

@@ -8,6 +8,7 @@ import (
 
 	"github.com/tracecheck/tracecheck/internal/checks"
 	"github.com/tracecheck/tracecheck/internal/checks/code"
+	"github.com/tracecheck/tracecheck/internal/lang"
 	"github.com/tracecheck/tracecheck/internal/syntax"
 	"github.com/tracecheck/tracecheck/packets"
 )
@@ -22,8 +23,9 @@ dropped, and when a function gains a parameter that it never reads.
 
 It stays quiet for parameters that start with an underscore, and for stubs,
 overrides and decorated functions, whose signature is not their own.`,
-	Rank: 0.5,
-	Run:  run,
+	Needs: []lang.Role{lang.Call, lang.ExpressionStatement},
+	Rank:  0.5,
+	Run:   run,
 }
 
 const pure = "trim trimStart trimEnd toLowerCase toUpperCase substring concat padStart padEnd toSorted strip lstrip rstrip lower upper removeprefix removesuffix " +
@@ -31,10 +33,10 @@ const pure = "trim trimStart trimEnd toLowerCase toUpperCase substring concat pa
 
 func run(p *checks.Pass) {
 	for e, call := range p.NewCalls() {
-		if call.Node.Parent().Kind() != "expression_statement" || !call.Receiver.Ok() {
+		if !call.Node.Parent().Is(lang.ExpressionStatement) || !call.Receiver.Ok() {
 			continue
 		}
-		if code.OneOf(call.Name, pure) && (e.Language != syntax.Go || code.OneOf(call.Receiver.Text(), "strings bytes")) && !call.IsOwn() && !code.IsTried(call.Node) {
+		if code.OneOf(call.Name, pure) && (e.Language.Family != lang.Go || code.OneOf(call.Receiver.Text(), "strings bytes")) && !call.IsOwn() && !code.IsTried(call.Node) {
 			report(p, e, call.Node, fmt.Sprintf("`%s` returns a new value and leaves its input as it was, and %s drops that value", call.Name, e.Name()))
 		}
 	}
@@ -55,19 +57,19 @@ func unread(e *checks.Edit) syntax.Node {
 		return syntax.Node{}
 	}
 	function := e.Function.Node
-	body, list := function.Field("body"), function.Field("parameters")
-	if len(code.Parts(body)) < 3 || code.ContainsAny(function.Text(), "@Override override locals() arguments") ||
-		e.Language == syntax.Go && function.Field("receiver").Ok() {
+	body, list := function.Slot(lang.Body), function.Slot(lang.Parameters)
+	if len(body.Parts()) < 3 || code.ContainsAny(function.Text(), "@Override override locals() arguments") ||
+		e.Language.Family == lang.Go && function.Slot(lang.Receiver).Ok() {
 		return syntax.Node{}
 	}
 	// A field of the same name is not a use.
 	uses := strings.NewReplacer("self.", "_", "this.", "_").Replace(body.Text())
-	for _, parameter := range code.Parts(list) {
-		name := cmp.Or(code.Field(parameter, "name", "pattern", "left"), code.Part(parameter, 0), parameter)
+	for _, parameter := range list.Parts() {
+		name := cmp.Or(parameter.Slot(lang.Name, lang.Pattern, lang.Left), parameter.Part(0), parameter)
 		text := name.Text()
-		if name.Kind() == "identifier" && !strings.HasPrefix(text, "_") && !code.OneOf(text, "self cls ctx context next req res args kwargs") &&
-			!code.HasWord(code.Part(parameter, 0).Kind(), "accessibility") && !strings.HasPrefix(parameter.Text(), "readonly") &&
-			!code.Mentions(e.Twin.Node.Field("parameters").Text(), text) && !code.Mentions(uses, text) {
+		if name.Is(lang.Variable) && !strings.HasPrefix(text, "_") && !code.OneOf(text, "self cls ctx context next req res args kwargs") &&
+			!parameter.Part(0).Is(lang.Visibility) && !strings.HasPrefix(parameter.Text(), "readonly") &&
+			!code.Mentions(e.Twin.Node.Slot(lang.Parameters).Text(), text) && !code.Mentions(uses, text) {
 			return name
 		}
 	}

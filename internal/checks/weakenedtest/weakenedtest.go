@@ -11,6 +11,7 @@ import (
 	"github.com/tracecheck/tracecheck/collect"
 	"github.com/tracecheck/tracecheck/internal/checks"
 	"github.com/tracecheck/tracecheck/internal/checks/code"
+	"github.com/tracecheck/tracecheck/internal/lang"
 	"github.com/tracecheck/tracecheck/internal/syntax"
 	"github.com/tracecheck/tracecheck/packets"
 )
@@ -27,6 +28,7 @@ existing test.
 It stays quiet when the whole test is deleted, when only an expected value
 changes, and when the assertion names something that the change removes.`,
 	Tests: true,
+	Needs: []lang.Role{lang.Call},
 	Rank:  0.5,
 	Run:   run,
 }
@@ -35,12 +37,12 @@ const exact, loose = "exact", "loose"
 
 func run(p *checks.Pass) {
 	tests := *p
-	tests.Files = slices.DeleteFunc(slices.Clone(p.Files), func(f *checks.File) bool { return !checks.IsTestPath(f.Path) && f.Language != syntax.Rust })
+	tests.Files = slices.DeleteFunc(slices.Clone(p.Files), func(f *checks.File) bool { return !lang.IsTest(f.Path) && f.Language.Tests.Marks == nil })
 	gone := sync.OnceValue(func() map[string]bool { return removedNames(p.Files) })
 	reported := map[*checks.Edit]bool{}
 	for d := range tests.Dropped(key) {
 		if reported[d.Edit] || d.Function == nil || !d.InTest(d.Function.Start) || !survives(d) ||
-			slices.ContainsFunc(code.Names(d.Node.Text()), func(name string) bool { return gone()[name] }) {
+			slices.ContainsFunc(lang.Names(d.Node.Text()), func(name string) bool { return gone()[name] }) {
 			continue
 		}
 		finding := checks.Finding{
@@ -60,7 +62,7 @@ func run(p *checks.Pass) {
 	}
 	for e, n := range tests.NewNodes() {
 		if what := disables(n); what != "" && e.InTest(n.Line()) && existed(e, n) {
-			site := cmp.Or(n.Field("function"), n)
+			site := cmp.Or(n.Slot(lang.Callee), n)
 			p.Report(e.File, checks.Finding{
 				Node:       site,
 				Hypothesis: fmt.Sprintf("%s %s, though the behaviour that was tested is still required.", code.Show(site), what),
@@ -72,18 +74,18 @@ func run(p *checks.Pass) {
 
 // strength sorts an assertion, and returns "" for any other node.
 func strength(n syntax.Node) string {
-	if n.Kind() == "assert_statement" {
-		if b, _ := code.AsBinary(code.Bare(code.Part(n, 0))); b.Operator == "==" {
+	if n.Is(lang.Assert) {
+		if b, _ := code.AsBinary(code.Bare(n.Part(0))); b.Operator == "==" {
 			return exact
 		}
 		return loose
 	}
 	call, ok := code.AsCall(n)
-	if _, chained := code.AsMember(n.Parent()); !ok || chained || n.FieldName() == "object" {
+	if _, chained := code.AsMember(n.Parent()); !ok || chained || n.Fills(lang.Object) {
 		return ""
 	}
 	start, _, _ := strings.Cut(strings.TrimPrefix(n.Text(), "self."), "(")
-	words := append(code.Words(start), "")
+	words := append(lang.Words(start), "")
 	switch {
 	case start == "require", !code.OneOf(words[0], "assert expect require") && !code.OneOf(start, "t.Error t.Errorf t.Fatal t.Fatalf"):
 		return ""
@@ -113,8 +115,8 @@ func assertions(nodes []syntax.Node) (count int) {
 func loosens(old, n syntax.Node) bool {
 	call, _ := code.AsCall(n)
 	vague := code.HasWord(call.Name, "defined truthy ok contain contains greater less") || code.HasWord(call.Name, "not") && code.HasWord(call.Name, "nil null none empty")
-	if n.Kind() == "assert_statement" {
-		b, isBinary := code.AsBinary(code.Bare(code.Part(n, 0)))
+	if n.Is(lang.Assert) {
+		b, isBinary := code.AsBinary(code.Bare(n.Part(0)))
 		vague = !isBinary || b.Operator != "=="
 	}
 	return strength(old) == exact && strength(n) == loose && vague && !code.HasWord(old.Text(), "true false") && slices.ContainsFunc(code.Variables(n), func(v syntax.Node) bool {
@@ -145,16 +147,16 @@ func rewritten(d checks.Drop) bool {
 // removedNames holds the names that the change takes out of files other than tests.
 func removedNames(files []*checks.File) map[string]bool {
 	gone := map[string]bool{}
-	files = slices.DeleteFunc(slices.Clone(files), func(f *checks.File) bool { return checks.IsTestPath(f.Path) })
+	files = slices.DeleteFunc(slices.Clone(files), func(f *checks.File) bool { return lang.IsTest(f.Path) })
 	for _, file := range files {
 		for _, hunk := range file.Hunks {
-			for _, name := range code.Names(file.Old.Text(hunk.Before)) {
+			for _, name := range lang.Names(file.Old.Text(hunk.Before)) {
 				gone[name] = len(name) > 3 && !code.HasWord(name, "assert expect require")
 			}
 		}
 	}
 	for _, file := range files {
-		for _, name := range code.Names(file.After) {
+		for _, name := range lang.Names(file.After) {
 			delete(gone, name)
 		}
 	}
@@ -164,9 +166,9 @@ func removedNames(files []*checks.File) map[string]bool {
 // disables says what an unconditional skip or only does, or returns "".
 func disables(n syntax.Node) string {
 	const skips = "turns an existing test off"
-	if kind := n.Kind(); kind == "decorator" || kind == "marker_annotation" || kind == "annotation" || kind == "attribute_item" {
+	if n.Is(lang.Decorator) {
 		name, _, _ := strings.Cut(n.Text(), "(")
-		if names := code.Names(name); slices.ContainsFunc(names, func(name string) bool { return code.OneOf(name, "skip Disabled Ignore ignore") }) {
+		if names := lang.Names(name); slices.ContainsFunc(names, func(name string) bool { return code.OneOf(name, "skip Disabled Ignore ignore") }) {
 			return skips
 		}
 		return ""
@@ -184,7 +186,7 @@ func disables(n syntax.Node) string {
 
 // existed reports whether the test that n disables was in the baseline.
 func existed(e *checks.Edit, n syntax.Node) bool {
-	if call, ok := code.AsCall(n); ok && e.Language.IsScript() {
+	if call, ok := code.AsCall(n); ok && e.Language.Family == lang.Script {
 		return call.Name == "only" || strings.Contains(e.Before, call.Arg(0).Text())
 	}
 	test := e.New.Tree.Outline().Enclosing(n.Line())

@@ -7,6 +7,7 @@ import (
 
 	"github.com/tracecheck/tracecheck/internal/checks"
 	"github.com/tracecheck/tracecheck/internal/checks/code"
+	"github.com/tracecheck/tracecheck/internal/lang"
 	"github.com/tracecheck/tracecheck/internal/syntax"
 	"github.com/tracecheck/tracecheck/packets"
 )
@@ -23,9 +24,9 @@ that catches everything and throws a new error without the cause.
 
 It stays quiet when the branch uses the error in any other way, and when the call
 that failed only parses or looks up something, so that there is one likely cause.`,
-	Languages: []syntax.Language{syntax.Go, syntax.JavaScript, syntax.TypeScript, syntax.TSX, syntax.Java},
-	Rank:      0.35,
-	Run:       run,
+	Needs: []lang.Role{lang.Call, lang.If},
+	Rank:  0.35,
+	Run:   run,
 }
 
 // oneCause holds the words of calls whose failure needs no explaining.
@@ -33,8 +34,8 @@ const oneCause = "parse atoi decode unmarshal bind lookup stat access find get u
 
 func run(p *checks.Pass) {
 	for e, n := range p.Nodes() {
-		if e.Language == syntax.Go {
-			if n.Kind() == "if_statement" {
+		if e.Language.Family == lang.Go {
+			if n.Is(lang.If) {
 				branch(p, e, n)
 			}
 		} else if h, ok := code.AsHandler(n); ok && e.IsNew(n.Line()) {
@@ -78,7 +79,7 @@ func branch(p *checks.Pass, e *checks.Edit, n syntax.Node) {
 }
 
 func last(block syntax.Node) syntax.Node {
-	if parts := code.Parts(block); len(parts) > 0 {
+	if parts := block.Parts(); len(parts) > 0 {
 		return parts[len(parts)-1]
 	}
 	return syntax.Node{}
@@ -122,9 +123,9 @@ func returnedWhole(e *checks.Edit, call syntax.Node, name string) bool {
 
 func handler(p *checks.Pass, e *checks.Edit, n syntax.Node, h code.Handler) {
 	exit := last(h.Body)
-	_, made := code.AsCall(code.Part(exit, 0))
-	attempt := n.Parent().Field("body")
-	if exit.Kind() != "throw_statement" || !made || code.Mentions(h.Body.Text(), h.Variable) ||
+	_, made := code.AsCall(exit.Part(0))
+	attempt := n.Parent().Slot(lang.Body)
+	if !exit.Is(lang.Throw) || !made || code.Mentions(h.Body.Text(), h.Variable) ||
 		h.Types.Ok() && !code.OneOf(h.Types.Text(), "Exception Throwable IOException SQLException") {
 		return
 	}

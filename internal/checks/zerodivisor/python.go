@@ -4,13 +4,14 @@ import (
 	"strings"
 
 	"github.com/tracecheck/tracecheck/internal/checks/code"
+	"github.com/tracecheck/tracecheck/internal/lang"
 	"github.com/tracecheck/tracecheck/internal/syntax"
 )
 
 // arithmetic tells Python's division from a pathlib join and from % formatting,
 // which share its operators.
 func arithmetic(site, dividend, divisor syntax.Node, hasPaths bool) bool {
-	operator := strings.TrimSuffix(site.Field("operator").Text(), "=")
+	operator := strings.TrimSuffix(site.Slot(lang.Operator).Text(), "=")
 	switch {
 	case operator == "//":
 		return true
@@ -34,13 +35,13 @@ func textual(n syntax.Node, steps int) bool {
 	} else if member, ok := code.AsMember(n); ok {
 		name = member.Name
 	}
-	words := code.Words(name)
+	words := lang.Words(name)
 	switch {
-	case code.IsString(n), n.Kind() == "tuple", n.Kind() == "dictionary":
+	case code.IsString(n), n.Is(lang.Tuple, lang.Map):
 		return true
 	case len(words) > 0 && code.OneOf(words[len(words)-1], "path dir directory folder root home cwd parent parents file filename name stem resolve absolute expanduser str url subdir"):
 		return true
-	case code.HasWord(code.Parameter(n).Field("type").Text(), "path str"):
+	case code.HasWord(code.Parameter(n).Slot(lang.Type).Text(), "path str"):
 		return true
 	}
 	definition, ok := code.Definition(n)
@@ -51,7 +52,7 @@ func numeric(n syntax.Node, steps int) bool {
 	if b, ok := code.AsBinary(n); ok {
 		return b.Operator != "/" && b.Operator != "+" || numeric(b.Left, steps) || numeric(b.Right, steps)
 	}
-	if code.IsNumber(n) || code.HasWord(code.Parameter(n).Field("type").Text(), "int float decimal") ||
+	if code.IsNumber(n) || code.HasWord(code.Parameter(n).Slot(lang.Type).Text(), "int float decimal") ||
 		code.HasWord(n.Text(), "len sum float int count total size length num n i idx index width height elapsed duration seconds rate amount") {
 		return true
 	}

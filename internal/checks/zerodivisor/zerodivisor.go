@@ -9,6 +9,7 @@ import (
 
 	"github.com/tracecheck/tracecheck/internal/checks"
 	"github.com/tracecheck/tracecheck/internal/checks/code"
+	"github.com/tracecheck/tracecheck/internal/lang"
 	"github.com/tracecheck/tracecheck/internal/syntax"
 	"github.com/tracecheck/tracecheck/packets"
 )
@@ -25,6 +26,7 @@ gets one lead for each divisor.
 It stays quiet when the divisor is a constant, is tested earlier in the function,
 or cannot be zero by its form, as in n + 1, max(n, 1) and n || 1. In Python it
 also passes over pathlib joins and % formatting.`,
+	Needs:    []lang.Role{lang.Binary, lang.Number},
 	Rank:     0.3,
 	Original: func(n syntax.Node) bool { _, _, ok := division(n); return ok },
 	Run:      run,
@@ -44,7 +46,7 @@ func run(p *checks.Pass) {
 	for e, n := range p.Nodes() {
 		dividend, divisor, ok := division(n)
 		if !ok || !e.IsNew(n.Line()) && !e.Bears(divisor) || byFile[e.File].nonZero(divisor, 2) || guard(n, divisor).Ok() || caught(n) ||
-			e.Language == syntax.Python && !arithmetic(n, dividend, divisor, hasPaths(e)) {
+			e.Language.Family == lang.Python && !arithmetic(n, dividend, divisor, hasPaths(e)) {
 			continue
 		}
 		finding := checks.Finding{
@@ -53,7 +55,7 @@ func run(p *checks.Pass) {
 			Reproduce:  fmt.Sprintf("Run %s so that %s is zero.", e.Name(), code.Show(divisor)),
 		}
 		switch this := (use{e, code.Key(divisor)}); {
-		case seen[this] && !e.Language.IsScript():
+		case seen[this] && e.Language.Family != lang.Script:
 			continue
 		case seen[this]:
 			finding.Rank = 0.2 // Tracecheck 0.4.0 gave each of these an id
@@ -83,11 +85,11 @@ func division(n syntax.Node) (dividend, divisor syntax.Node, ok bool) {
 // unconverted looks through casts and signs, which keep zero as it is.
 func unconverted(n syntax.Node) syntax.Node {
 	n = code.Bare(n)
-	switch n.Kind() {
-	case "cast_expression", "type_cast_expression":
-		return unconverted(n.Field("value"))
-	case "unary_expression", "unary_operator", "as_expression", "non_null_expression":
-		return unconverted(code.Part(n, 0))
+	switch {
+	case n.Is(lang.Cast):
+		return unconverted(n.Slot(lang.Value))
+	case n.Is(lang.Unary):
+		return unconverted(n.Part(0))
 	}
 	if call, ok := code.AsCall(n); ok && len(call.Args()) == 1 &&
 		code.OneOf(call.Name, "float float32 float64 int int32 int64 uint uint32 uint64 Duration Number BigInt Decimal abs") {
@@ -131,7 +133,7 @@ func (c constants) nonZero(n syntax.Node, steps int) bool {
 			return true
 		}
 	}
-	if len(name) > 1 && name == strings.ToUpper(name) && name != strings.ToLower(name) && len(code.Names(name)) == 1 {
+	if len(name) > 1 && name == strings.ToUpper(name) && name != strings.ToLower(name) && len(lang.Names(name)) == 1 {
 		return true
 	}
 	definition, ok := code.Definition(n)

@@ -1,0 +1,336 @@
+package script
+
+import (
+	"strings"
+
+	"github.com/tracecheck/tracecheck/internal/syntax"
+)
+
+// reader reads JavaScript, TypeScript and TSX.
+type reader struct{}
+
+func (r reader) Visit(b *syntax.Builder, n syntax.Node) {
+	if n == b.Top.Node {
+		b.Exports = &syntax.Scope{Kind: syntax.FileScope, Node: n}
+	}
+	switch n.Kind() {
+	case "import_statement":
+		r.imports(b, n)
+	case "export_statement":
+		r.exports(b, n)
+	case "import_alias":
+		b.Local(n.Child(0), n, 0, nil, nil)
+	case "function_declaration", "generator_function_declaration", "function_signature":
+		r.function(b, b.Declare(b.Scope, syntax.FuncDecl, n.Field("name"), n), n)
+	case "method_definition", "method_signature", "abstract_method_signature":
+		r.function(b, b.Declare(b.Scope, syntax.FuncDecl, n.Field("name"), n), n)
+	case "arrow_function", "function_expression", "generator_function", "function_type", "call_signature",
+		"construct_signature", "constructor_type":
+		d := r.inline(b, syntax.FuncDecl, n)
+		r.function(b, d, n)
+		if name := n.Field("name"); name.Ok() {
+			b.Borrow(b.Scope, name, syntax.Node{}, n, &syntax.Expr{Op: syntax.InlineOp, Node: n})
+		}
+	case "class_declaration", "abstract_class_declaration", "interface_declaration", "enum_declaration":
+		r.class(b, b.Declare(b.Scope, syntax.TypeDecl, n.Field("name"), n), n)
+	case "class":
+		r.class(b, r.inline(b, syntax.TypeDecl, n), n)
+	case "type_alias_declaration":
+		b.Declare(b.Scope, syntax.AliasDecl, n.Field("name"), n).Type = r.Expr(n.Field("value"))
+		b.Enter(syntax.BlockScope, n, nil)
+		r.typeParams(b, n)
+	case "internal_module", "module":
+		b.Members(b.Declare(b.Scope, syntax.ModuleDecl, n.Field("name"), n), n.Field("body"))
+	case "object", "object_type":
+		if b.Scopes[n] == nil {
+			d := r.inline(b, syntax.ObjectDecl, n)
+			b.Enter(syntax.MemberScope, n, d)
+			d.Members = b.Scope
+		}
+		for child := range n.Children() {
+			if child.Kind() == "shorthand_property_identifier" {
+				b.Borrow(b.Scope, child, child, child, syntax.NameExpr(child, syntax.AnySpace))
+			}
+		}
+	case "spread_element", "index_signature", "computed_property_name":
+		b.Scope.Open = b.Scope.Open || b.Scope.Kind == syntax.MemberScope
+	case "pair":
+		r.define(b, b.Scope, n.Field("key"), n, nil, n.Field("value"))
+	case "public_field_definition", "property_signature":
+		r.define(b, b.Scope, n.Field("name"), n, r.Expr(n.Field("type")), n.Field("value")).Flags |= scriptFlags(n)
+	case "field_definition":
+		r.define(b, b.Scope, n.Field("property"), n, nil, n.Field("value")).Flags |= scriptFlags(n)
+	case "enum_body":
+		for member := range n.Children() {
+			if member.Kind() == "enum_assignment" {
+				member = member.Field("name")
+			}
+			b.Declare(b.Scope, syntax.VarDecl, member, member)
+		}
+	case "variable_declarator":
+		scope := b.Scope
+		if n.Parent().Kind() == "variable_declaration" && scope.Kind == syntax.BlockScope {
+			scope = b.FunctionScope()
+		}
+		if name := n.Field("name"); name.Kind() == "identifier" {
+			r.define(b, scope, name, n, r.Expr(n.Field("type")), n.Field("value"))
+		} else {
+			r.destructure(b, scope, name, n, r.Expr(n.Field("value")))
+		}
+	case "assignment_expression":
+		r.assignment(b, n)
+	case "call_expression":
+		r.dynamicExports(b, n)
+	case "return_statement":
+		b.Returns(r.Expr(n.Part(0)))
+	case "for_in_statement":
+		b.Enter(syntax.BlockScope, n, nil)
+		if n.Field("kind").Ok() {
+			r.destructure(b, b.Scope, n.Field("left"), n.Field("left"), syntax.WrapExpr(syntax.IndexOp, r.Expr(n.Field("right"))))
+		}
+	case "catch_clause":
+		b.Enter(syntax.BlockScope, n, nil)
+		r.destructure(b, b.Scope, n.Field("parameter"), n.Field("parameter"), nil)
+	case "statement_block", "for_statement", "switch_body":
+		b.Enter(syntax.BlockScope, n, nil)
+	}
+}
+
+// inline returns the declaration that already names the expression n, or an
+// anonymous one.
+func (reader) inline(b *syntax.Builder, kind syntax.DeclKind, n syntax.Node) *syntax.Decl {
+	if b.Declared[n] == nil {
+		b.Declared[n] = b.Declare(b.Scope, kind, syntax.Node{}, n)
+	}
+	return b.Declared[n]
+}
+
+// inlineKind says what kind of thing an expression creates, if it is written out.
+func inlineKind(value syntax.Node) syntax.DeclKind {
+	switch value.Kind() {
+	case "arrow_function", "function_expression", "generator_function":
+		return syntax.FuncDecl
+	case "class":
+		return syntax.TypeDecl
+	case "object":
+		return syntax.ObjectDecl
+	}
+	return syntax.VarDecl
+}
+
+// define declares name as holding value. A function, class or object that is
+// written in place becomes the declaration itself.
+func (r reader) define(b *syntax.Builder, scope *syntax.Scope, name, n syntax.Node, declared *syntax.Expr, value syntax.Node) *syntax.Decl {
+	kind := inlineKind(value)
+	if kind == syntax.ObjectDecl && declared != nil {
+		kind = syntax.VarDecl
+	}
+	if name.Kind() == "string" {
+		name = name.Child(0)
+	}
+	d := b.Declare(scope, kind, name, n)
+	if kind != syntax.VarDecl {
+		b.Declared[value] = d
+		if declared != nil {
+			d.Flags |= syntax.Decorated // callers see the declared type, not the parameters written here
+		}
+		return d
+	}
+	d.Type = declared
+	if value.Ok() {
+		d.Values = []*syntax.Expr{r.Expr(value)}
+		if root := d.Values[0].Root(); root != nil && root.Op == syntax.ModuleOp {
+			d.Kind = syntax.ImportDecl
+			if imported := d.Values[0]; imported != root {
+				b.Borrowed[imported.Node] = imported
+			}
+		}
+	}
+	return d
+}
+
+// destructure declares the names of a pattern that takes value apart.
+func (r reader) destructure(b *syntax.Builder, scope *syntax.Scope, pattern, n syntax.Node, value *syntax.Expr) {
+	switch pattern.Kind() {
+	case "identifier", "shorthand_property_identifier_pattern":
+		d := b.Declare(scope, syntax.VarDecl, pattern, n)
+		d.Values = []*syntax.Expr{value}
+		if root := value.Root(); root != nil && root.Op == syntax.ModuleOp {
+			d.Kind = syntax.ImportDecl
+		}
+	case "assignment_pattern", "object_assignment_pattern":
+		r.destructure(b, scope, pattern.Field("left"), n, syntax.EitherExpr(value, nil))
+	case "rest_pattern":
+		r.destructure(b, scope, pattern.Child(0), n, nil)
+	case "array_pattern":
+		for i, part := range pattern.Parts() {
+			r.destructure(b, scope, part, n, syntax.ResultExpr(value, i))
+		}
+	case "object_pattern":
+		for _, part := range pattern.Parts() {
+			key := part
+			if part.Kind() == "pair_pattern" {
+				key, part = part.Field("key"), part.Field("value")
+			} else if part.Kind() == "object_assignment_pattern" {
+				key = part.Field("left")
+			}
+			member := syntax.MemberExpr(value, key, syntax.AnySpace)
+			if !strings.HasSuffix(part.Kind(), "assignment_pattern") {
+				b.Borrowed[key] = member
+			}
+			r.destructure(b, scope, part, n, member)
+		}
+	}
+}
+
+func scriptFlags(n syntax.Node) (flags syntax.Flags) {
+	for child := range n.AllChildren() {
+		switch child.Kind() {
+		case "static":
+			flags |= syntax.Static
+		case "async":
+			flags |= syntax.Async
+		case "get", "set":
+			flags |= syntax.Property
+		case "decorator":
+			flags |= syntax.Decorated
+		case "private_property_identifier":
+			flags |= syntax.Private
+		}
+	}
+	if n.Prev().Kind() == "decorator" {
+		flags |= syntax.Decorated
+	}
+	return flags
+}
+
+func (r reader) function(b *syntax.Builder, d *syntax.Decl, n syntax.Node) {
+	d.Flags |= scriptFlags(n)
+	d.Type = r.Expr(n.Field("return_type"))
+	if n.Kind() == "method_definition" && d.Name == "constructor" {
+		d.Flags |= syntax.Constructor
+	}
+	b.Function(d, n)
+	r.typeParams(b, n)
+	if body := n.Field("body"); n.Kind() == "arrow_function" {
+		d.Flags |= syntax.Lexical
+		if body.Kind() != "statement_block" {
+			d.Values = []*syntax.Expr{r.Expr(body)}
+		}
+	}
+	params := n.Field("parameters").Parts()
+	if only := n.Field("parameter"); only.Ok() {
+		params = []syntax.Node{only}
+	}
+	for _, param := range params {
+		pattern, declared := param, r.Expr(param.Field("type"))
+		if param.Field("pattern").Ok() {
+			pattern = param.Field("pattern")
+		}
+		if pattern.Kind() == "this" {
+			b.DeclareAs(b.Scope, syntax.VarDecl, "this", param).Type = declared
+			continue
+		}
+		name, _, _ := strings.Cut(pattern.Text(), "=")
+		d.Params = append(d.Params, syntax.Param{
+			Name: strings.Join(strings.Fields(name), " "), Rest: pattern.Kind() == "rest_pattern",
+			Optional: param.Kind() == "optional_parameter" || param.Kind() == "assignment_pattern" || param.Field("value").Ok() ||
+				strings.Contains(param.Field("type").Text(), "void") && !strings.Contains(param.Field("type").Text(), "=>"),
+		})
+		if pattern.Kind() != "identifier" {
+			r.destructure(b, b.Scope, pattern, param, syntax.WrapExpr(syntax.NewOp, declared))
+			continue
+		}
+		b.Local(pattern, param, 0, declared, syntax.EitherExpr(r.Expr(param.Field("value")), nil)).Flags |= syntax.Parameter
+		if d.Is(syntax.Constructor) && (param.ChildOfKind("accessibility_modifier").Ok() || param.ChildOfKind("readonly").Ok()) {
+			field := b.DeclareAs(d.Scope, syntax.VarDecl, pattern.Text(), param)
+			field.Type, field.Values = declared, []*syntax.Expr{r.Expr(param.Field("value"))}
+		}
+	}
+}
+
+func (r reader) typeParams(b *syntax.Builder, n syntax.Node) {
+	for i, param := range n.Field("type_parameters").Parts() {
+		b.TypeParam(param.Field("name"), i, r.Expr(param.Field("constraint").Child(0)))
+	}
+}
+
+func (r reader) class(b *syntax.Builder, d *syntax.Decl, n syntax.Node) {
+	d.Flags |= scriptFlags(n) & syntax.Decorated
+	if n.Kind() == "interface_declaration" {
+		d.Flags |= syntax.Abstract
+	}
+	b.Enter(syntax.BlockScope, n, nil)
+	r.typeParams(b, n)
+	if name := n.Field("name"); n.Kind() == "class" && name.Ok() {
+		b.Borrow(b.Scope, name, syntax.Node{}, n, &syntax.Expr{Op: syntax.InlineOp, Node: n})
+	}
+	d.Bases = syntax.ExprsOf(r, n.ChildOfKind("extends_type_clause"))
+	for _, clause := range n.ChildOfKind("class_heritage").Parts() {
+		switch clause.Kind() {
+		case "extends_clause":
+			d.Bases = append(d.Bases, r.Expr(clause.Field("value")))
+		case "implements_clause":
+			d.Bases = append(d.Bases, syntax.ExprsOf(r, clause)...)
+		default:
+			d.Bases = append(d.Bases, r.Expr(clause))
+		}
+	}
+	b.Members(d, n.Field("body"))
+}
+
+// assignment records what `x = v`, `this.x = v`, `X.y = v` and
+// `X.prototype.y = v` add to a variable, a class or an object.
+func (r reader) assignment(b *syntax.Builder, n syntax.Node) {
+	left, value, scope := n.Field("left"), n.Field("right"), b.Scope
+	if r.commonExport(b, n) {
+		return
+	}
+	visible := func(name string) *syntax.Decl {
+		for s := scope; s != nil; s = s.Parent {
+			if found := s.Lookup(name); found != nil && s.Kind != syntax.MemberScope {
+				return found[0]
+			}
+		}
+		return nil
+	}
+	object, property := left.Field("object"), left.Field("property")
+	if object.Field("property").Text() == "prototype" {
+		object = object.Field("object")
+	}
+	b.Later = append(b.Later, func() {
+		var owner *syntax.Decl
+		switch {
+		case left.Kind() == "identifier":
+			if d := visible(left.Text()); d != nil && d.Kind == syntax.VarDecl {
+				d.Values = append(d.Values, r.Expr(value))
+			} else if d != nil {
+				d.Flags |= syntax.Decorated
+			}
+		case left.Kind() != "member_expression":
+		case object.Kind() == "this":
+			owner = scope.This()
+		case object.Kind() == "identifier":
+			if d := visible(object.Text()); d != nil && (scope == b.Top || d.Kind != syntax.VarDecl) && d.Kind != syntax.ImportDecl {
+				owner = d
+			}
+		}
+		if owner != nil {
+			r.attach(b, owner, property, n, value)
+		}
+	})
+}
+
+// attach makes an assigned value a member of owner.
+func (r reader) attach(b *syntax.Builder, owner *syntax.Decl, name, n, value syntax.Node) {
+	if owner.Members == nil {
+		owner.Members = &syntax.Scope{Kind: syntax.MemberScope, Parent: owner.Scope, Owner: owner, Open: true}
+	}
+	d := b.Declared[value]
+	if d == nil || d.Name != "" || d.Kind != syntax.FuncDecl || owner.Members.Lookup(name.Text()) != nil {
+		b.Assign(owner.Members, name, n, nil, r.Expr(value))
+		return
+	}
+	d.Name, d.NameNode, d.Node, b.Declared[name] = name.Text(), name, n, d
+	owner.Members.Add(d)
+}

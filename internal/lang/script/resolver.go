@@ -1,0 +1,244 @@
+package script
+
+import (
+	"path"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/tracecheck/tracecheck/internal/syntax"
+	"github.com/tracecheck/tracecheck/internal/xref"
+)
+
+var rules = xref.Rules{
+	Constructor: "constructor", Dynamic: true, BoundThis: true, Structural: true, Wildcard: "export",
+	WholeExports: true, Tags: true,
+	Transparent: "Readonly Required Partial NonNullable Pick Omit Awaited",
+	Opaque:      "ReturnType InstanceType Parameters Extract Exclude Function Object",
+	Peeling:     "get pop shift at find deref",
+	Keeping:     "filter slice concat values sort reverse",
+}
+
+// scriptGlobals is the names that a file may stop declaring because its runtime has them.
+const scriptGlobals xref.WordList = `fetch Request Response Headers URL URLSearchParams FormData Blob File crypto performance process Buffer
+	console window document navigator location history screen self global globalThis name event open close stop print focus
+	top parent status origin length setTimeout clearTimeout setInterval clearInterval setImmediate clearImmediate queueMicrotask
+	structuredClone atob btoa escape unescape isNaN isFinite parseInt parseFloat require module __dirname __filename alert confirm
+	prompt requestAnimationFrame cancelAnimationFrame localStorage describe it test expect assert beforeEach afterEach beforeAll
+	afterAll before after jest vi React JSX Promise Map Set WeakMap Symbol Error Event EventTarget AbortController AbortSignal
+	TextEncoder TextDecoder ReadableStream WritableStream TransformStream WebSocket Worker Node Element Text Image Range Record`
+
+// resolver resolves JavaScript, TypeScript and TSX, which import one another.
+type resolver struct {
+	xref.Defaults
+	x         *xref.Index
+	configs   xref.LazyMap[*tsconfig]
+	manifests xref.LazyMap[*manifest]
+	// workspaces maps the name of each package in the repository to its manifest.
+	workspaces func() map[string]*manifest
+}
+
+func newResolver(x *xref.Index) xref.Resolver {
+	s := &resolver{x: x}
+	s.workspaces = sync.OnceValue(s.readWorkspaces)
+	return s
+}
+
+func (*resolver) Rules() *xref.Rules                 { return &rules }
+func (*resolver) Home(s *xref.Source, _ bool) string { return s.Path }
+
+func (*resolver) ModuleName(p string) string {
+	if name := strings.TrimSuffix(xref.Stem(p), ".d"); name != "index" {
+		return name
+	}
+	return path.Base(path.Dir(p))
+}
+
+func (*resolver) Reach(d xref.Def) xref.Reach {
+	symbols, own := d.Source.Symbols, xref.Reach{Prefix: d.Source.Path}
+	switch {
+	case d.Is(syntax.Private):
+		return own
+	case d.IsMember() || d.Scope == symbols.Exports || d.Owner() != nil:
+		return xref.Reach{}
+	case d.Kind == syntax.ImportDecl:
+		return own
+	}
+	// A name leaves its file by an export, as a value, or from a script that is no module.
+	escapes := slices.ContainsFunc(symbols.Exports.Decls, func(e *syntax.Decl) bool { return len(e.Values) > 0 && e.Values[0].LastName() == d.Name }) ||
+		slices.ContainsFunc(symbols.RefsTo(d.Name), func(r syntax.Ref) bool { return r.Call == nil || d.Kind != syntax.FuncDecl })
+	if escapes || !d.Local() && !isScriptModule(d.Source) {
+		return xref.Reach{}
+	}
+	return own
+}
+
+func isScriptModule(s *xref.Source) bool {
+	return len(s.Symbols.Exports.Decls) > 0 ||
+		slices.ContainsFunc(s.Symbols.Decls, func(d *syntax.Decl) bool { return d.Kind == syntax.ImportDecl && d.Scope == s.Symbols.Top })
+}
+
+// file finds the source that a path without a known extension means.
+func (sc *resolver) file(p string) xref.Value {
+	p = path.Clean(p)
+	ext := path.Ext(p)
+	base := strings.TrimSuffix(p, ext)
+	var tries []string
+	switch ext {
+	case ".js":
+		tries = []string{base + ".ts", base + ".tsx", p, base + ".jsx", base + ".d.ts"}
+	case ".jsx":
+		tries = []string{base + ".tsx", p}
+	case ".mjs", ".cjs":
+		tries = []string{base + ext[:2] + "ts", p}
+	case ".ts", ".tsx", ".mts", ".cts":
+		tries = []string{p}
+	}
+	for _, start := range []string{p, path.Join(p, "index")} {
+		for _, ext := range []string{".ts", ".tsx", ".js", ".jsx", ".mts", ".mjs", ".cts", ".cjs", ".d.ts"} {
+			tries = append(tries, start+ext)
+		}
+	}
+	absent := xref.Value{Kind: xref.Missing}
+	for _, try := range tries {
+		if sc.x.Exists(try) {
+			return xref.ModuleAt(try)
+		}
+		absent.Gaps = append(absent.Gaps, xref.Gap{Home: try})
+	}
+	all := sc.x.Tree.Paths()
+	if sc.x.Exists(p) || len(xref.WithPrefix(all, p+".")) > 0 || len(xref.WithPrefix(all, p+"/index.")) > 0 || strings.HasPrefix(p, "..") ||
+		strings.ContainsAny(p, "?!#") || xref.ThirdParty(p) {
+		return xref.Value{Kind: xref.Foreign} // an image, a style sheet, data, or a file for one platform
+	}
+	return absent
+}
+
+func (sc *resolver) Module(q *xref.Query, from *xref.Source, e *syntax.Expr) xref.Value {
+	var v xref.Value
+	switch name := e.Name; {
+	case name == "":
+		return xref.ModuleAt(from.Path)
+	case name == "." || name == ".." || strings.HasPrefix(name, "./") || strings.HasPrefix(name, "../"):
+		target := path.Join(xref.Folder(from.Path), name)
+		if v = sc.file(target); v.Kind != xref.IsModule {
+			if m := sc.manifest(strings.TrimPrefix(target+"/", "./")); m != nil {
+				v = sc.entry(m, ".")
+			}
+		}
+		if config := sc.configFor(q, from.Path); v.Kind == xref.Missing && config != nil && config.rootDirs {
+			v = v.Doubting("rootDirs may supply the file")
+		}
+	default:
+		if v = sc.aliased(q, from, name); v.Kind != xref.IsModule {
+			if inPackage := sc.packaged(from, name); inPackage.Kind != xref.Foreign {
+				v = inPackage
+			}
+		}
+		if v.Kind == xref.Foreign && (strings.HasPrefix(name, "@/") || name[0] == '~' || name[0] == '#') && len(v.Gaps) == 0 && path.Ext(name) == "" {
+			v = xref.Value{}
+		}
+	}
+	if v.Kind == xref.Missing || v.Kind == xref.Unknown {
+		q.LostImport(from, e.Name)
+		v.Lost = true
+	}
+	return v
+}
+
+func (sc *resolver) InModule(q *xref.Query, from *xref.Source, m xref.Module, name string, space syntax.Space) xref.Value {
+	if q.Skimming != "" && !q.Loaded(m.Path) {
+		if text, err := q.Text(m.Path); err != nil || seemsToExport(text, name) {
+			return xref.Value{}
+		}
+	}
+	s := q.Load(m.Path)
+	if s == nil {
+		return xref.Value{Lost: true}
+	}
+	exports := s.Symbols.Exports
+	declared, whole := exports.Lookup(name) != nil, exports.Lookup(syntax.WholeExport) != nil
+	common := whole || xref.HasWord(s.File.Text, "exports")
+	switch {
+	case declared:
+	case name == syntax.DefaultExport && common:
+		return q.Whole(xref.ModuleAt(m.Path))
+	case whole:
+		return sc.inWhole(q, from, s, name, space)
+	}
+	v := q.InScope(s, exports, &syntax.Expr{Name: name, Space: space})
+	if v.Kind != xref.Missing || declared {
+		return v
+	}
+	switch {
+	case common && !slices.ContainsFunc(exports.Decls, func(d *syntax.Decl) bool { return d.Node.Kind() == "assignment_expression" }),
+		strings.HasSuffix(m.Path, ".d.ts"), strings.Contains(s.File.Text, "export type *"), xref.HasWord(s.File.Text, "define("):
+		return v.Doubting(m.Path + " may export it in another way")
+	case sc.x.Exists(strings.TrimSuffix(m.Path, path.Ext(m.Path)) + ".d.ts"):
+		return v.Doubting("a declaration file may provide it")
+	}
+	return v
+}
+
+// inWhole looks name up in the value that has replaced the exports of s.
+func (*resolver) inWhole(q *xref.Query, from, s *xref.Source, name string, space syntax.Space) xref.Value {
+	key := xref.Lookup{Path: s.Path, Name: name}
+	if q.Active[key] {
+		return xref.Value{}
+	}
+	q.Active[key] = true
+	defer delete(q.Active, key)
+	whole := q.Whole(xref.ModuleAt(s.Path))
+	v := xref.Value{}
+	if whole.Kind == xref.Definition && whole.Defs[0].Members.Lookup(name) != nil {
+		v = q.InType(from, whole, name, space)
+	} else {
+		v = q.Member(from, q.Content(whole), name, space)
+	}
+	if v.Kind != xref.Missing {
+		return v
+	}
+	v.Gaps = append(slices.Clone(v.Gaps), xref.GapAt(s, s.Symbols.Exports, name))
+	if d := whole.Defs; len(d) == 1 && d[0].Kind == syntax.ObjectDecl && !d[0].Members.Open && !s.Symbols.Exports.Open && !d[0].Node.HasError() {
+		v.Doubt, v.On = whole.Doubt, nil // a plain list of exports
+	}
+	return v
+}
+
+// seemsToExport reports whether some line of text looks like an export of name.
+func seemsToExport(text, name string) bool {
+	for at := range xref.WordOffsets(text, name) {
+		line := text[strings.LastIndexByte(text[:at], '\n')+1 : at]
+		if strings.Contains(line, "export") || strings.TrimSpace(strings.TrimSuffix(line, "type ")) == "" && strings.HasPrefix(text[at+len(name):], ",") {
+			return true
+		}
+	}
+	return false
+}
+
+func (*resolver) Free(_ *xref.Query, from *xref.Source, e *syntax.Expr) xref.Value {
+	v := xref.Value{Kind: xref.Foreign, Name: e.Name}
+	if scriptGlobals.Has(e.Name) {
+		return v
+	}
+	v.Gaps = []xref.Gap{xref.GapAt(from, from.Symbols.Top, e.Name)}
+	if !isScriptModule(from) {
+		v.Lost = !xref.Capitalised(e.Name)
+		if path.Ext(from.Path) == ".js" {
+			v.Doubt = "another script may declare it"
+		}
+	}
+	return v
+}
+
+func (*resolver) Attached(_ *xref.Query, t xref.Def, name string, _ syntax.Space) xref.Value {
+	const implicit xref.WordList = "toString toLocaleString valueOf hasOwnProperty constructor name length call apply bind"
+	v := xref.Value{Kind: xref.Missing}
+	switch {
+	case implicit.Has(name):
+		v.Doubt = "every object or function has a member of that name"
+	case strings.Contains(t.Node.Text(), "this[") || strings.Contains(t.Source.File.Text, ".prototype[") || strings.Contains(t.Node.Text(), "new Proxy"):
+		v.Doubt = t.Name + " may gain members as it runs"
+	}
+	return v
+}

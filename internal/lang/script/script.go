@@ -1,0 +1,44 @@
+// Package script is all that is known of JavaScript and TypeScript.
+package script
+
+import (
+	"regexp"
+	"strings"
+	"sync"
+
+	sitter "github.com/smacker/go-tree-sitter"
+	"github.com/smacker/go-tree-sitter/javascript"
+	"github.com/smacker/go-tree-sitter/typescript/tsx"
+	"github.com/smacker/go-tree-sitter/typescript/typescript"
+
+	"github.com/tracecheck/tracecheck/internal/lang"
+	"github.com/tracecheck/tracecheck/internal/syntax"
+	"github.com/tracecheck/tracecheck/internal/xref"
+)
+
+func init() {
+	lang.Register(
+		dialect("javascript", javascript.GetLanguage, lang.Unbuilt|lang.Untyped, ".js", ".jsx", ".mjs", ".cjs"),
+		dialect("typescript", typescript.GetLanguage, 0, ".ts", ".mts", ".cts"),
+		dialect("tsx", tsx.GetLanguage, 0, ".tsx"),
+	)
+	syntax.RegisterReader(lang.Script, reader{})
+	xref.RegisterResolver(lang.Script, newResolver)
+}
+
+func dialect(name string, grammar func() *sitter.Language, traits lang.Traits, extensions ...string) *lang.Language {
+	return &lang.Language{
+		Name: name, Family: lang.Script, Extensions: extensions, Traits: traits | lang.Truthy, Nulls: []string{"null", "undefined"},
+		Grammar: grammar, Roles: roles, Slots: slots, Resolved: true, Mask: mask,
+	}
+}
+
+var typeofImport = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`<typeof import\([^()\n]*\)>`) })
+
+// mask hides the type argument in f<typeof import("x")>(), from which the parser does not recover.
+func mask(text string) string {
+	if !strings.Contains(text, "<typeof import(") {
+		return text
+	}
+	return typeofImport().ReplaceAllStringFunc(text, func(form string) string { return strings.Repeat(" ", len(form)) })
+}

@@ -1,0 +1,3 @@
+package xref_test
+
+import _ "github.com/tracecheck/tracecheck/internal/lang/all"
