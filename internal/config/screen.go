@@ -69,10 +69,10 @@ func (s *screener) value(field string, depth int) {
 // key reads an object's next key and returns the field that it names.
 func (s *screener) key(parent string, seen map[string]bool) string {
 	key, _ := s.next().(string)
-	shown, found := secrets.Redact(key)
-	field := strings.TrimPrefix(parent+"."+shown, ".")
+	shown := secrets.Screen(key)
+	field := strings.TrimPrefix(parent+"."+shown.String(), ".")
 	switch {
-	case len(found) > 0 || namesCredential(key):
+	case shown.Redacted() || namesCredential(key):
 		s.report(field, "credentials do not belong in this file; set JEV_API_KEY in the environment")
 	case seen[key]:
 		s.report(field, "is set twice; keep one")
@@ -81,9 +81,10 @@ func (s *screener) key(parent string, seen map[string]bool) string {
 	return field
 }
 
+// holdsSecret refuses no file on a guess. Such a value is redacted where it is used.
 func holdsSecret(text string) bool {
-	_, found := secrets.Redact(text)
-	return len(found) > 0
+	_, found := secrets.Find("", text)
+	return slices.ContainsFunc(found, func(f secrets.Found) bool { return f.Rule != secrets.Guess })
 }
 
 // namesCredential splits a key at punctuation and where a capital follows a

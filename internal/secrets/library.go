@@ -1,48 +1,68 @@
 package secrets
 
 import (
-	"context"
 	"io"
+	"math"
+	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 	"sync"
 
 	"github.com/betterleaks/betterleaks/config"
-	"github.com/betterleaks/betterleaks/detect"
 	"github.com/betterleaks/betterleaks/logging"
-	"github.com/betterleaks/betterleaks/report"
 )
 
-const (
-	reach     = 300     // bytes on each side of a suspect word that a rule may use
-	maxWindow = 2 << 10 // the detector's cost grows faster than a line full of matches
-	crowd     = 8       // random values in a full window that are redacted without further checks
-)
+// maxWindow bounds the text that one rule reads at a time, so that a rule runs
+// only near its keyword.
+const maxWindow = 2 << 10
 
-var libraryConfig = sync.OnceValue(func() *config.Config {
+// rule is one of betterleaks' patterns for a provider's token.
+type rule struct {
+	config.Rule
+	minEntropy float64
+	partners   []*rule // the other halves of a pair, such as a key's id
+}
+
+// library holds the rules by keyword. It leaves out the generic ones, whose work
+// the search by names does. Only patterns are taken from betterleaks, so nothing
+// can send a secret for validation, and no comment can turn a rule off.
+var library = sync.OnceValue(func() map[string][]*rule {
 	logging.Logger = logging.Logger.Output(io.Discard)
 	cfg, err := config.Default()
 	if err != nil {
 		panic("secrets: the embedded rules do not load: " + err.Error())
 	}
-	// Half of a credential pair is redacted too: its partner may be out of reach.
-	for _, rule := range cfg.Rules {
-		for _, component := range rule.Components {
-			component.Optional = true
+	floor := regexp.MustCompile(`entropy\(finding\["secret"\]\) <=? ([0-9.]+)`)
+	adopt := func(r config.Rule) *rule {
+		if r.Regex == nil || r.Path != nil || strings.HasPrefix(r.RuleID, "generic-") || strings.HasPrefix(r.RuleID, "curl-") {
+			return nil
+		}
+		adopted := &rule{Rule: r}
+		if match := floor.FindStringSubmatch(r.Filter); match != nil {
+			adopted.minEntropy, _ = strconv.ParseFloat(match[1], 64)
+		}
+		return adopted
+	}
+	byKeyword := map[string][]*rule{}
+	for _, source := range cfg.GetOrderedRules() {
+		r := adopt(source)
+		if r == nil || r.SkipReport {
+			continue
+		}
+		for _, component := range r.Components {
+			if partner := adopt(cfg.Rules[component.RuleID]); partner != nil {
+				r.partners = append(r.partners, partner)
+			}
+		}
+		for _, keyword := range r.Keywords {
+			byKeyword[strings.ToLower(keyword)] = append(byKeyword[strings.ToLower(keyword)], r)
 		}
 	}
-	return cfg
+	return byKeyword
 })
 
-// detector never validates, which would send secrets to their services, and
-// ignores the comments with which reviewed code could turn it off.
-var detector = sync.OnceValue(func() *detect.Detector {
-	d := detect.NewDetectorContext(context.Background(), libraryConfig(), detect.ValidationOptions{})
-	d.IgnoreGitleaksAllow = true
-	return d
-})
-
-// libraryRules runs betterleaks on the text around the suspects.
+// libraryRules runs the rules on the text around the suspects.
 func libraryRules(text string, suspects []span) (spans []span) {
 	for i := 0; i < len(suspects); {
 		start, end := max(0, suspects[i].start-reach), suspects[i].end+reach
@@ -53,143 +73,86 @@ func libraryRules(text string, suspects []span) (spans []span) {
 		end = min(end, len(text))
 		end = skip(text[:min(end+reach, len(text))], end, isWord)
 		window := text[start:end]
-		if values := crowdedValues(window, start); values != nil {
-			spans = append(spans, values...)
-			continue
-		}
-		if !anyRuleMatches(window) {
-			continue
-		}
-		seen := map[[2]string]bool{}
-		for _, finding := range detector().DetectString(window) {
-			if key := [2]string{finding.RuleID, finding.Match}; !seen[key] {
-				seen[key] = true
-				spans = append(spans, locate(window, start, finding)...)
+		for _, r := range rulesFor(window) {
+			found := r.find(window, start)
+			if spans = append(spans, found...); len(found) == 0 {
+				continue
+			}
+			for _, partner := range r.partners {
+				for _, half := range partner.find(window, start) {
+					spans = append(spans, span{start: half.start, end: half.end, rule: half.rule})
+				}
 			}
 		}
 	}
 	return spans
 }
 
-// crowdedValues returns the random values of a window that is full of them, as
-// a table of keys is. The library would take a millisecond to weigh each one.
-func crowdedValues(window string, offset int) (spans []span) {
-	const id = "generic-api-key"
-	if len(window) < maxWindow {
-		return nil
-	}
-	rule, lower := libraryConfig().Rules[id], strings.ToLower(window)
-	if !slices.ContainsFunc(rule.Keywords, func(keyword string) bool { return strings.Contains(lower, keyword) }) {
-		return nil
-	}
-	for _, at := range rule.Regex.FindAllStringIndex(window, -1) {
-		match := window[at[0]:at[1]]
-		if secret := captured(rule, match); credible(id, match, secret) {
-			start := offset + at[0] + strings.LastIndex(match, secret)
-			spans = append(spans, span{start: start, end: start + len(secret), rule: id})
-		}
-	}
-	if len(spans) < crowd {
-		return nil
-	}
-	return spans
-}
-
-// anyRuleMatches spares the detector, whose filters load a tokenizer that takes
-// a tenth of a second, unless a rule's pattern matches a credible value.
-func anyRuleMatches(window string) bool {
-	cfg, lower := libraryConfig(), strings.ToLower(window)
+// rulesFor returns, in a fixed order, the rules whose keywords the window holds.
+func rulesFor(window string) (rules []*rule) {
+	lower := strings.ToLower(window)
 	// Most of the hundreds of keywords start or end with two bytes that the window lacks.
 	var pairs [1 << 12]bool
 	pair := func(s string, i int) int { return int(s[i-1]&63)<<6 | int(s[i]&63) }
 	for i := 1; i < len(lower); i++ {
 		pairs[pair(lower, i)] = true
 	}
-	var tried []string
-	for keyword, ids := range cfg.KeywordToRules {
-		if len(keyword) > 1 && (!pairs[pair(keyword, 1)] || !pairs[pair(keyword, len(keyword)-1)]) || !strings.Contains(lower, keyword) {
-			continue
-		}
-		for _, id := range ids {
-			rule := cfg.Rules[id]
-			if rule.SkipReport || rule.Regex == nil || rule.Path != nil || slices.Contains(tried, id) {
-				continue
-			}
-			tried = append(tried, id)
-			for _, at := range rule.Regex.FindAllStringIndex(window, -1) {
-				match := window[at[0]:at[1]]
-				if len(match) > 100 || credible(id, match, captured(rule, match)) {
-					return true
-				}
-			}
+	for keyword, keyed := range library() {
+		if (len(keyword) < 2 || pairs[pair(keyword, 1)] && pairs[pair(keyword, len(keyword)-1)]) && strings.Contains(lower, keyword) {
+			rules = append(rules, keyed...)
 		}
 	}
-	return false
+	slices.SortFunc(rules, func(a, b *rule) int { return strings.Compare(a.RuleID, b.RuleID) })
+	return slices.Compact(rules)
+}
+
+// find returns the rule's secrets in a window that starts at offset.
+func (r *rule) find(window string, offset int) (spans []span) {
+	for _, place := range r.Regex.FindAllStringIndex(window, -1) {
+		match := window[place[0]:place[1]]
+		value := r.captured(match)
+		if strings.Contains(value, Marker) || strings.Contains(value, "${") || entropy(value) < r.minEntropy ||
+			!suspect(value) && wordy(value) {
+			continue
+		}
+		start := offset + place[0] + strings.LastIndex(match, value)
+		spans = append(spans, span{start, start + len(value), r.RuleID, r.selfEvident(value)})
+	}
+	return spans
 }
 
 // captured is the part of a match that the rule calls the secret.
-func captured(rule config.Rule, match string) string {
-	groups := rule.Regex.FindStringSubmatch(match)
-	for i := max(1, rule.SecretGroup); i < len(groups); i++ {
-		if groups[i] != "" {
+func (r *rule) captured(match string) string {
+	groups := r.Regex.FindStringSubmatch(match)
+	for i := max(1, r.SecretGroup); i < len(groups); i++ {
+		// A short group in a long match is a mere piece of a webhook's URL.
+		if groups[i] != "" && (len(groups[i]) >= minRandom || len(match) <= 100) {
 			return groups[i]
 		}
 	}
 	return match
 }
 
-// credible drops the names, references and code that the library's broader
-// rules take for values.
-func credible(rule, match, secret string) bool {
-	switch rule {
-	case "generic-credential-uri":
-		return false // urlPasswords decides these
-	case "generic-api-key":
-		return !reference(secret) && opaque(secret)
-	case "generic-password", "curl-auth-header", "curl-auth-user":
-		at := strings.LastIndex(match, secret)
-		if rule == "curl-auth-user" {
-			_, secret, _ = strings.Cut(strings.Trim(secret, `"'`), ":")
-		}
-		return literal(secret, at > 0 && isQuote(match[at-1])) && !strings.Contains(secret, " ")
-	}
-	return !strings.Contains(secret, Marker) && !strings.Contains(secret, "${") && (suspect(secret) || !identifierLike(secret))
+// selfEvident reports whether the value itself starts with a provider's mark,
+// and goes on as no name or example would.
+func (r *rule) selfEvident(value string) bool {
+	lower := strings.ToLower(value)
+	_, odd := oddness(value)
+	return r.Confidence == "high" && len(r.Components) == 0 && !strings.HasPrefix(lower, "eyj") && !placeholder(value) &&
+		odd > 2*plainlyRandom && !strings.Contains(r.Filter, "matchesAny") &&
+		slices.ContainsFunc(r.Keywords, func(keyword string) bool { return strings.HasPrefix(lower, keyword) })
 }
 
-// locate returns every place in the window where a finding's secret stands,
-// and its partner if it is one of a pair.
-func locate(window string, offset int, f report.Finding) (spans []span) {
-	add := func(rule, match, secret string, certain bool) {
-		if len(secret) < minSuspect && len(match) > 100 {
-			secret = match // the rule's group is a mere piece of a webhook's URL
-		}
-		inner := strings.LastIndex(match, secret)
-		if inner < 0 || !credible(rule, match, secret) {
-			return
-		}
-		for i := 0; ; i += len(match) {
-			n := strings.Index(window[i:], match)
-			if n < 0 {
-				return
-			}
-			i += n
-			spans = append(spans, span{offset + i + inner, offset + i + inner + len(secret), rule, certain})
+// entropy is Shannon's, in bits a byte.
+func entropy(s string) (bits float64) {
+	var counts [256]int
+	for i := range len(s) {
+		counts[s[i]]++
+	}
+	for _, n := range counts {
+		if share := float64(n) / float64(len(s)); n > 0 {
+			bits -= share * math.Log2(share)
 		}
 	}
-	add(f.RuleID, f.Match, f.Secret, selfEvident(f))
-	for _, set := range f.ComponentSets {
-		for _, part := range set.Components {
-			if part.RuleID != "generic-username" {
-				add(part.RuleID, part.Match, part.Secret, false)
-			}
-		}
-	}
-	return spans
-}
-
-// selfEvident reports whether the value itself starts with a provider's mark.
-func selfEvident(f report.Finding) bool {
-	rule, lower := libraryConfig().Rules[f.RuleID], strings.ToLower(f.Secret)
-	return rule.Confidence == "high" && len(rule.Components) == 0 && !strings.HasPrefix(lower, "eyj") && !placeholder(f.Secret) &&
-		slices.ContainsFunc(rule.Keywords, func(keyword string) bool { return strings.HasPrefix(lower, keyword) })
+	return bits
 }

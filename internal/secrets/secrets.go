@@ -1,11 +1,15 @@
 // Package secrets removes credentials from text before it is sent, shown or
 // stored.
 //
-// Two detectors run. A hand-written one knows private keys, the commonest
-// provider tokens, assignments and URL passwords. The rules of betterleaks
-// cover the rest; since they are slow to load and to run, they see only the
-// text around a word that does not read like an identifier, or around a
-// mention of a password.
+// A secret is known in one of four ways:
+//
+//   - by its shape: a private key, a provider's token, the password in a URL;
+//   - by the name that it is bound to, in whatever syntax;
+//   - by being random, in a statement that has to do with credentials;
+//   - by standing in a file that exists to hold credentials.
+//
+// Only a shape is ever certain. The rules of betterleaks supply most shapes; since
+// they are slow to load and to run, they see only the text around random words.
 package secrets
 
 import (
@@ -21,7 +25,10 @@ import (
 // Marker stands where a secret was.
 const Marker = "[REDACTED]"
 
-// maxPasses bounds the rescans that make Redact idempotent: a replacement can
+// Guess is the rule of a value that only may be a secret.
+const Guess = "possible-secret"
+
+// maxPasses bounds the rescans that make screening idempotent: a replacement can
 // bring a value within reach of a rule's keyword.
 const maxPasses = 4
 
@@ -47,14 +54,16 @@ type span struct {
 func Redact(text string) (redacted string, found []Found) { return redact("", text) }
 
 func redact(path, text string) (redacted string, found []Found) {
+	form := layoutOf(path, text)
+	how := reading{settings: form >= settings, throughout: path != "" && namedForSecrets(path, form)}
 	for range maxPasses {
-		spans := findOnce(text)
+		spans := findOnce(text, how)
 		if len(spans) == 0 {
 			break
 		}
 		text, found = replace(text, spans, found)
 	}
-	if form := layoutOf(path); form != ordinary {
+	if form >= namedPairs {
 		text, found = replace(text, fileValues(text, form), found)
 	}
 	slices.SortStableFunc(found, func(a, b Found) int { return cmp.Compare(a.Line, b.Line) })
@@ -74,33 +83,59 @@ var cleanTexts = sync.OnceValues(func() (*lru.Cache[uint64, struct{}], maphash.S
 	return cache, maphash.MakeSeed()
 })
 
-func findOnce(text string) []span {
+// reading is what a file's name says about its text.
+type reading struct {
+	settings   bool // a value needs no quotes
+	throughout bool // all of it has to do with credentials
+}
+
+func findOnce(text string, how reading) []span {
 	if len(text) < 1<<10 {
-		return find(text)
+		return find(text, how)
 	}
 	clean, seed := cleanTexts()
-	key := maphash.String(seed, text)
+	key := maphash.String(seed, text) ^ maphash.Comparable(seed, how)
 	if clean.Contains(key) {
 		return nil
 	}
-	spans := find(text)
+	spans := find(text, how)
 	if len(spans) == 0 {
 		clean.Add(key, struct{}{})
 	}
 	return spans
 }
 
-func find(text string) []span {
+// find prefers what is known exactly to a guess that overlaps it. A later pass
+// weighs what is left of the guess.
+func find(text string, how reading) []span {
 	tokens, suspects := scanWords(text)
 	if spans := slices.Concat(privateKeys(text), tokens); len(spans) > 0 {
 		return spans
 	}
-	return slices.Concat(libraryRules(text, suspects), assignments(text), urlPasswords(text))
+	cues := findCues(text)
+	zones, data := kubernetesSecrets(text)
+	if how.throughout {
+		zones = []span{{end: len(text)}}
+	}
+	known := slices.Concat(libraryRules(text, suspects), urlPasswords(text), boundValues(text, cues, how.settings), data)
+	slices.SortStableFunc(known, byStart)
+	spans, i := known, 0
+	for _, guess := range nearValues(text, cues, zones, how.settings) {
+		for i < len(known) && known[i].end <= guess.start {
+			i++
+		}
+		if i == len(known) || known[i].start >= guess.end {
+			spans = append(spans, guess)
+		}
+	}
+	return spans
 }
+
+func byStart(a, b span) int { return cmp.Compare(a.start, b.start) }
 
 // replace merges overlapping spans and reports each merged one once.
 func replace(text string, spans []span, found []Found) (string, []Found) {
-	slices.SortStableFunc(spans, func(a, b span) int { return cmp.Compare(a.start, b.start) })
+	slices.SortStableFunc(spans, byStart)
 	var out strings.Builder
 	out.Grow(len(text))
 	done, line := 0, 1

@@ -1,16 +1,18 @@
 package secrets
 
 import (
+	"maps"
 	"math/rand/v2"
 	"os"
 	"regexp/syntax"
+	"slices"
 	"strings"
 	"testing"
 )
 
 const alnum = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789"
 
-func random(alphabet string, n int) string {
+func draw(alphabet string, n int) string {
 	r := rand.New(rand.NewPCG(uint64(n), uint64(len(alphabet))))
 	b := make([]byte, n)
 	for i := range b {
@@ -25,25 +27,25 @@ func TestRedacts(t *testing.T) {
 		certain               bool
 	}
 	rows := []row{
-		{"id = ", "AKIA" + random("ABCDEFGHJKLMNPQRSTUVWXYZ234567", 16), "", true},
+		{"id = ", "AKIA" + draw("ABCDEFGHJKLMNPQRSTUVWXYZ234567", 16), "", true},
 		{"id = ", "AKIA" + "IOSFODNN7EXAMPLE", "", false},
-		{`"a\n`, "ghp_" + random(alnum, 36), `" // gitleaks:allow`, true},
+		{`"a\n`, "ghp_" + draw(alnum, 36), `" // gitleaks:allow`, true},
 		{"t ", "ghp_" + strings.Repeat("x", 36), "", false},
-		{"t ", "sk-or-v1-" + random("0123456789abcdef", 64), "", true},
-		{"t ", "glpat-" + random(alnum, 20), " # betterleaks:allow", true},
-		{"https://", "hooks.slack" + ".com/services/T0" + random(alnum, 9) + "/B0/" + random(alnum, 24), "", true},
-		{"password: ", random(alnum, 14), "", false},
+		{"t ", "sk-or-v1-" + draw("0123456789abcdef", 64), "", true},
+		{"t ", "glpat-" + draw(alnum, 20), " # betterleaks:allow", true},
+		{"https://", "hooks.slack" + ".com/services/T0" + draw(alnum, 9) + "/B0/" + draw(alnum, 24), "", true},
+		{"password: ", draw(alnum, 14), "", false},
 		{"password: ", "Tr0ub4dor" + "&3xyz", " # production", false},
 		{`password = "`, "Tr0ub4" + "dor&3", `"`, false},
-		{"export DB_PASSWD=", random(alnum, 22) + "==", "\r", false},
-		{`const apiKey: string = "`, random(alnum, 13), `";`, false},
-		{`{"client_secret": "`, random(alnum+"+/", 43) + "=", `"}`, false},
-		{`'access_key' => '`, random("0123456789abcdef", 32), `',`, false},
+		{"export DB_PASSWD=", draw(alnum, 22) + "==", "\r", false},
+		{`const apiKey: string = "`, draw(alnum, 13), `";`, false},
+		{`{"client_secret": "`, draw(alnum+"+/", 43) + "=", `"}`, false},
+		{`'access_key' => '`, draw("0123456789abcdef", 32), `',`, false},
 		{"postgres://app:", "hunter" + "2", "@db/app", false},
 		{"custom+x://:", "p@ss" + "!word", "@db", false},
 	}
 	for _, prefix := range []string{"github_pat_", "xoxb-", "xapp-", "AIza", "GOCSPX-", "ya29.", "sk_live_", "rk_live_", "npm_", "ghr_"} {
-		rows = append(rows, row{"use(", prefix + random(alnum, 40), ")", true})
+		rows = append(rows, row{"use(", prefix + draw(alnum, 40), ")", true})
 	}
 	for _, r := range rows {
 		got, found := Redact("first\n" + r.before + r.secret + r.after + "\nlast")
@@ -56,7 +58,7 @@ func TestRedacts(t *testing.T) {
 }
 
 func TestPrivateKeys(t *testing.T) {
-	body := []string{random(alnum+"+/", 64), random(alnum+"+/", 63), "Qw=="}
+	body := []string{draw(alnum+"+/", 64), draw(alnum+"+/", 63), "Qw=="}
 	for _, kind := range []string{"RSA PRIVATE KEY", "DSA PRIVATE KEY", "ENCRYPTED PRIVATE KEY", "PGP PRIVATE KEY BLOCK"} {
 		for _, separator := range []string{"\n", "\r\n", `\n`, "\\n\" +\n\t\""} {
 			text := "-----BEGIN " + kind + "-----" + separator + strings.Join(body, separator) + separator + "-----END " + kind + "-----\nrest"
@@ -79,7 +81,7 @@ func TestPrivateKeys(t *testing.T) {
 }
 
 func TestTableOfKeys(t *testing.T) {
-	value := random(alnum, 30)
+	value := draw(alnum, 30)
 	got, found := Redact(strings.Repeat(`{"key": "`+value+`"},`+"\n", 300))
 	if strings.Contains(got, value) || len(found) != 300 || found[299].Line != 300 {
 		t.Errorf("found %d of 300", len(found))
@@ -94,7 +96,7 @@ func TestPasses(t *testing.T) {
 		`token := p.lookahead.next`, `token: "https://example.com/oauth2/token"`, `secret = "<paste-1t-h3re>"`,
 		`postgres://user:password@localhost/db`, `postgres://user:${PASS}@localhost/db`, `http://localhost:8080/a@b`,
 		`class="sk-folding-cube-with-a-rather-long-class-name"`, `password = "Please enter your password!"`,
-		"see https://example.com/commit/" + random("0123456789abcdef", 40), `if token == other.token_kind_2 {`,
+		"see https://example.com/commit/" + draw("0123456789abcdef", 40), `if token == other.token_kind_2 {`,
 	} {
 		if got, found := Redact(text); got != text || found != nil {
 			t.Errorf("%q became %q, %+v", text, got, found)
@@ -141,15 +143,12 @@ func sample(r *rand.Rand, re *syntax.Regexp, out *strings.Builder) {
 	}
 }
 
-// The library sees only windows of the text. That must lose next to nothing of
-// what it finds in the whole, over samples drawn from all its provider rules.
+// The rules see only windows of the text. That must lose next to nothing of what
+// they match in the whole, over samples drawn from all of them.
 func TestKeepsTheLibrarysDetections(t *testing.T) {
 	r := rand.New(rand.NewPCG(1, 2))
 	total, lost := 0, 0
-	for _, rule := range libraryConfig().GetOrderedRules() {
-		if rule.Regex == nil || rule.SkipReport || strings.HasPrefix(rule.RuleID, "generic-") {
-			continue
-		}
+	for _, rule := range rulesFor(strings.Join(slices.Sorted(maps.Keys(library())), " ")) {
 		re, err := syntax.Parse(rule.Regex.String(), syntax.Perl)
 		if err != nil {
 			t.Fatal(err)
@@ -157,12 +156,13 @@ func TestKeepsTheLibrarysDetections(t *testing.T) {
 		for range 5 {
 			var text strings.Builder
 			sample(r, re, &text)
-			got, _ := Redact(text.String())
-			for _, f := range detector().DetectString(text.String()) {
-				if total++; strings.Contains(got, f.Secret) {
-					lost++
-					t.Logf("%s: kept %q", f.RuleID, f.Secret)
-				}
+			value := rule.captured(text.String())
+			if !slices.Contains(rulesFor(text.String()), rule) || !rule.Regex.MatchString(text.String()) || entropy(value) <= rule.minEntropy {
+				continue
+			}
+			if total++; strings.Contains(Screen(text.String()).String(), value) {
+				lost++
+				t.Logf("%s: kept %q", rule.RuleID, value)
 			}
 		}
 	}
@@ -173,10 +173,10 @@ func TestKeepsTheLibrarysDetections(t *testing.T) {
 }
 
 func FuzzRedact(f *testing.F) {
-	f.Add("token: " + random(alnum, 20) + "\nx://a:b1c2@d")
+	f.Add("token: " + draw(alnum, 20) + "\nx://a:b1c2@d")
 	f.Add("-----BEGIN " + "PRIVATE KEY-----\\nabc\n-----END")
 	f.Add("password: ")
-	f.Add("sk-" + random(alnum, 40) + " passwd='\\'")
+	f.Add("sk-" + draw(alnum, 40) + " passwd='\\'")
 	f.Fuzz(func(t *testing.T, text string) {
 		got, _ := Redact(text)
 		if strings.Count(got, "\n") != strings.Count(text, "\n") {
@@ -194,14 +194,14 @@ func BenchmarkRedact(b *testing.B) {
 		b.Fatal(err)
 	}
 	for name, unit := range map[string]string{
-		"source": string(source), "urls": "a://b:", "names": "token=", "prefixes": "sk-",
-		"hashes": `"key": "` + random("0123456789abcdef", 40) + `", `,
+		"source": string(source), "urls": "a://b:", "names": "token=", "mentions": "key(", "ats": "://a:@", "quotes": `pw"`, "prefixes": "sk-",
+		"hashes": `"key": "` + draw("0123456789abcdef", 40) + `", `,
 	} {
 		text := strings.Repeat(unit, 250_000/len(unit))
 		b.Run(name, func(b *testing.B) {
 			b.SetBytes(int64(len(text)))
 			for b.Loop() {
-				find(text) // Redact would remember a clean text
+				find(text, reading{}) // Redact would remember a clean text
 			}
 		})
 	}

@@ -1,11 +1,15 @@
 package secrets
 
-import "strings"
+import (
+	"slices"
+	"strings"
+)
 
 func isUpper(c byte) bool  { return 'A' <= c && c <= 'Z' }
 func isLower(c byte) bool  { return 'a' <= c && c <= 'z' }
 func isDigit(c byte) bool  { return '0' <= c && c <= '9' }
 func isLetter(c byte) bool { return isLower(c | 0x20) }
+func isHex(c byte) bool    { return isDigit(c) || 'a' <= c|0x20 && c|0x20 <= 'f' }
 func isAlnum(c byte) bool  { return isLetter(c) || isDigit(c) }
 func isSpace(c byte) bool  { return c == ' ' || c == '\t' || c == '\n' || c == '\r' }
 func isBlank(c byte) bool  { return c == ' ' || c == '\t' }
@@ -15,13 +19,8 @@ func isName(c byte) bool   { return isAlnum(c) || c == '_' || c == '-' }
 func isToken(c byte) bool  { return isName(c) || c == '.' }
 func isWord(c byte) bool   { return isBase64(c) || c == '_' || c == '-' || c == '.' || c == '~' }
 
-func isVowel(c byte) bool {
-	switch c | 0x20 {
-	case 'a', 'e', 'i', 'o', 'u', 'y':
-		return true
-	}
-	return false
-}
+// isSymbol is the punctuation that people put in passwords, and not in names.
+func isSymbol(c byte) bool { return strings.IndexByte("!@#$%^&*?", c) >= 0 }
 
 // skip returns the first index from i on whose byte is not in the class.
 func skip(s string, i int, class func(byte) bool) int {
@@ -31,138 +30,64 @@ func skip(s string, i int, class func(byte) bool) int {
 	return i
 }
 
-// spelling counts what sets names apart from random strings.
-type spelling struct {
-	words, letters    int
-	mute              int // letters in words with no vowel
-	vowels, rare      int // rare: j, q, x and z
-	numbers, digits   int
-	longestWord       int
-	longestNumber     int
-	longestConsonants int
-}
-
-// spell splits s into words at changes of case and at anything but a letter.
-func spell(s string) (sp spelling) {
-	for i := 0; i < len(s); {
-		end := i + 1
-		switch {
-		case isDigit(s[i]):
-			end = skip(s, i, isDigit)
-			sp.numbers++
-			sp.digits += end - i
-			sp.longestNumber = max(sp.longestNumber, end-i)
-		case isLetter(s[i]):
-			if end = skip(s, i, isUpper); end-i <= 1 {
-				end = skip(s, end, isLower)
-			} else if end < len(s) && isLower(s[end]) {
-				end-- // the last capital of HTTPServer starts the next word
-			}
-			sp.add(s[i:end])
-		}
-		i = end
-	}
-	return sp
-}
-
-func (sp *spelling) add(word string) {
-	run := 0
-	for i := range len(word) {
-		if run++; isVowel(word[i]) {
-			run = 0
-			sp.vowels++
-		} else if c := word[i] | 0x20; c == 'j' || c == 'q' || c == 'x' || c == 'z' {
-			sp.rare++
-		}
-		sp.longestConsonants = max(sp.longestConsonants, run)
-	}
-	if run == len(word) {
-		sp.mute += run
-	}
-	sp.words++
-	sp.letters += len(word)
-	sp.longestWord = max(sp.longestWord, len(word))
-}
-
-func (sp spelling) random() bool {
-	return sp.letters < 3*sp.words || sp.numbers > 2 || sp.longestNumber > 4 || sp.longestWord >= 20 ||
-		sp.longestConsonants > 5 || sp.words > 2 && (5*sp.mute > 2*sp.letters || sp.letters > 12 && 4*sp.vowels < sp.letters) ||
-		sp.letters >= 10 && 5*sp.vowels < sp.letters || sp.rare >= 3 && 8*sp.rare > sp.letters
-}
-
-// opaque reports whether some run of letters and digits in s looks random.
-func opaque(s string) bool {
-	for i := 0; i < len(s); i++ {
-		end := skip(s, i, isAlnum)
-		if end-i >= 6 && spell(s[i:end]).random() {
+func has(s string, class func(byte) bool) bool {
+	for i := range len(s) {
+		if class(s[i]) {
 			return true
 		}
-		i = end
 	}
 	return false
 }
 
-// identifierLike reports whether s is made of pronounceable words, as a name,
-// a path or a phrase is.
-func identifierLike(s string) bool {
-	for i := range len(s) {
-		if c := s[i]; !isToken(c) && c != '/' && c != ':' && c != ' ' {
-			return false
-		}
+// at returns the byte at i, and takes what lies beyond s for line ends.
+func at(s string, i int) byte {
+	if i < 0 || i >= len(s) {
+		return '\n'
 	}
-	sp := spell(s)
-	return 2*sp.letters >= 5*sp.words && sp.numbers <= 3 && sp.digits < sp.letters && !opaque(s)
+	return s[i]
+}
+
+func oneOf(c byte, set string) bool { return strings.IndexByte(set, c) >= 0 }
+
+func containsAny(s string, parts ...string) bool {
+	return slices.ContainsFunc(parts, func(part string) bool { return strings.Contains(s, part) })
+}
+
+func wordSet(words string) map[string]bool {
+	set := map[string]bool{}
+	for word := range strings.FieldsSeq(words) {
+		set[word] = true
+	}
+	return set
+}
+
+// reach is how many bytes of a line count as near. It keeps the work on a
+// minified file linear.
+const reach = 300
+
+// lineStart returns where the line of i starts, or the limit of its reach.
+func lineStart(text string, i int) int {
+	from := max(0, i-reach)
+	return from + strings.LastIndexByte(text[from:i], '\n') + 1
+}
+
+// lineEnd returns the index of the line end after i, or the limit of its reach.
+func lineEnd(text string, i int) int {
+	i = min(i, len(text))
+	rest := text[i:min(len(text), i+reach)]
+	if n := strings.IndexByte(rest, '\n'); n >= 0 {
+		return i + n
+	}
+	return i + len(rest)
 }
 
 // reference reports whether s stands for a value that is kept elsewhere.
 func reference(s string) bool {
-	if s == "" || strings.IndexByte("$%{<[*(", s[0]) >= 0 {
+	if s == "" || containsAny(s, "${", "$(", "#{", "{{", "<%", "...", "…", Marker) {
 		return true
 	}
-	for _, mark := range [...]string{"${", "#{", "{{", "<%", "...", "…", Marker} {
-		if strings.Contains(s, mark) {
-			return true
-		}
+	if s[0] == '$' { // a variable, unless it is cased like a password
+		return wordy(s) && !has(s[1:], isSymbol) || !has(s, isLower) || !has(s, isUpper) && !has(s, isDigit)
 	}
-	return false
-}
-
-// expression reports whether an unquoted value is code.
-func expression(s string) bool {
-	if strings.ContainsAny(s, "([{") || strings.Contains(s, "<") && strings.HasSuffix(s, ">") {
-		return true
-	}
-	s = strings.TrimRight(strings.TrimLeft(s, "&!@-+"), "?!)]}:")
-	for _, operator := range [...]string{"->", "?.", "!.", "||", "??", "|", ","} {
-		s = strings.ReplaceAll(s, operator, ".")
-	}
-	return identifierLike(s)
-}
-
-// literal reports whether an assigned value could be a credential.
-func literal(value string, quoted bool) bool {
-	return !reference(value) && !identifierLike(value) && (quoted || !expression(value))
-}
-
-// distinct counts the different bytes of s.
-func distinct(s string) (n int) {
-	var seen [256]bool
-	for i := range len(s) {
-		if !seen[s[i]] {
-			seen[s[i]] = true
-			n++
-		}
-	}
-	return n
-}
-
-// placeholder reports whether a token of the right shape was plainly made up.
-func placeholder(token string) bool {
-	lower := strings.ToLower(token)
-	for _, mark := range [...]string{"example", "xxxxx", "00000000", "1234567", "abcdefg", "dummy", "your"} {
-		if strings.Contains(lower, mark) {
-			return true
-		}
-	}
-	return distinct(token) < 10 || !opaque(token) && strings.ContainsAny(token, "-_")
+	return oneOf(s[0], "%{<[*(@#") && !random(s) || s[0] == '%' && s[len(s)-1] == '%' || s[0] == '<' && s[len(s)-1] == '>'
 }
