@@ -103,6 +103,8 @@ func valueAfter(text string, c cue, settings bool) (start int, b binding) {
 			newLine, i = true, i+1
 		case next == '>' && i == c.end:
 			b.direct, b.literal, i = true, true, i+1
+		case next == '>' && wrapped: // <key>Password</key><string>…
+			b.direct, newLine, i = true, false, i+1
 		case (next == '|' || next == '?') && at(text, i+1) == next:
 			b.direct, i = true, i+2
 		case isSpace(next), oneOf(next, "()[]>|:\\"), wrapped && next == '.', next == '-' && isSpace(at(text, i+1)),

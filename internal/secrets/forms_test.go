@@ -1,8 +1,10 @@
 package secrets
 
 import (
+	"encoding/json"
 	"math/rand/v2"
 	"os"
+	"reflect"
 	"strings"
 	"testing"
 )
@@ -83,6 +85,37 @@ func TestTextKeepsItsGuarantee(t *testing.T) {
 		t.Errorf("got %v", lines)
 	}
 	if got := Format("%d %s %s", 1, lines[0], "pw='hunter22'"); got.String() != "1 é pw='[REDACTED]'" || !got.Redacted() {
+		t.Errorf("got %q", got)
+	}
+}
+
+func TestScrubReachesEveryString(t *testing.T) {
+	type name string
+	type document struct {
+		Names []name
+		ByKey map[string]any
+		Raw   json.RawMessage
+		Next  *document
+	}
+	build := func(text string) *document {
+		return &document{
+			Names: []name{"auth/a8f5f167f44f4964", name(text)}, ByKey: map[string]any{text: []string{text}},
+			Next: &document{Raw: json.RawMessage(`{"a":"\"<` + text + `","n":1.0}`)},
+		}
+	}
+	secret := "ghp_" + draw(alnum, 36)
+	original := build("keys/" + secret + ".txt")
+	if got, want := Scrub(original), build("keys/"+Marker+".txt"); !reflect.DeepEqual(got, want) {
+		t.Errorf("got %+v", got)
+	}
+	if !reflect.DeepEqual(original, build("keys/"+secret+".txt")) {
+		t.Error("the original changed")
+	}
+}
+
+func TestDiffReadsEachFileByItsName(t *testing.T) {
+	diff := "--- a/.env\n+++ /dev/null\n-MAIL=plum\ndiff --git a/a.py b/a.py\n--- a/a.py\n+++ b/a.py\n+MAIL=pear\n"
+	if got := Diff(diff).String(); got != strings.Replace(diff, "plum", Marker, 1) {
 		t.Errorf("got %q", got)
 	}
 }

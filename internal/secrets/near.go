@@ -1,6 +1,7 @@
 package secrets
 
 import (
+	"path"
 	"slices"
 	"strings"
 )
@@ -107,7 +108,14 @@ func stray(text string, start, end int, settings bool) bool {
 	pinned := strings.HasSuffix(before, "@") && skip(v, 0, isHex) == len(v) || before == "sha256:" || strings.HasSuffix(before, " h1:") ||
 		strings.HasPrefix(v, "sha") && strings.IndexByte(v, '-') == len("sha256")
 	number := strings.HasPrefix(v, "0x") && len(v) < 40
-	return !pinned && !number
+	return !pinned && !number && !fileName(v)
+}
+
+// fileName reports whether v ends in an extension. Migrations and bundles have a
+// hash in their names, and a finding in one must be able to name it.
+func fileName(v string) bool {
+	extension := strings.TrimPrefix(path.Ext(strings.TrimRight(v, ".")), ".")
+	return extension != "" && len(extension) <= 5 && skip(extension, 0, isLower) == len(extension) && !strings.HasPrefix(v, "//")
 }
 
 // leastInCode is the oddness that v needs where it could be a name. Names that

@@ -112,6 +112,9 @@ func find(text string, how reading) []span {
 	if spans := slices.Concat(privateKeys(text), tokens); len(spans) > 0 {
 		return spans
 	}
+	if how == (reading{}) && digestOrTime(text) {
+		return nil
+	}
 	cues := findCues(text)
 	zones, data := kubernetesSecrets(text)
 	if how.throughout {
@@ -119,6 +122,9 @@ func find(text string, how reading) []span {
 	}
 	known := slices.Concat(libraryRules(text, suspects), urlPasswords(text), boundValues(text, cues, how.settings), data)
 	slices.SortStableFunc(known, byStart)
+	if how == (reading{}) && skip(text, 0, func(c byte) bool { return isToken(c) || c == '/' }) == len(text) {
+		return known // a path or a name alone is no statement
+	}
 	spans, i := known, 0
 	for _, guess := range nearValues(text, cues, zones, how.settings) {
 		for i < len(known) && known[i].end <= guess.start {
@@ -129,6 +135,12 @@ func find(text string, how reading) []span {
 		}
 	}
 	return spans
+}
+
+// digestOrTime reports whether text is an id or a time such as every report holds.
+// Passing those over spares loading the library.
+func digestOrTime(text string) bool {
+	return len(text) <= 80 && skip(text, 0, func(c byte) bool { return isHex(c) || oneOf(c, "trvTZ:.-/") }) == len(text)
 }
 
 func byStart(a, b span) int { return cmp.Compare(a.start, b.start) }
