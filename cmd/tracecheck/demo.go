@@ -39,5 +39,5 @@ func runDemo(ctx context.Context, a *app) error {
 	if err := runReview(ctx, a, o); err != nil {
 		return err
 	}
-	return a.print(fmt.Sprintf("\nThat was a review of a small change made for you to play with:\n  cd %s\n  git diff\n  tracecheck review\n", render.Line(dir)))
+	return a.print(fmt.Sprintf("\nThat was a review of a small change made for you to play with:\n  cd %s\n  git diff\n  tracecheck review\n  tracecheck trace view   # the findings in a browser\n", render.Line(dir)))
 }

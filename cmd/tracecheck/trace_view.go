@@ -8,6 +8,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/tracecheck/tracecheck/internal/logbook"
 	"github.com/tracecheck/tracecheck/internal/render"
 	"github.com/tracecheck/tracecheck/internal/viewer"
 )
@@ -23,12 +24,12 @@ func newTraceViewCommand(a *app, repo *string) *cobra.Command {
 	var o traceViewOptions
 	cmd := &cobra.Command{
 		Use:   "view [ID]",
-		Short: "Open a trace in the browser, and approve or reject its decisions",
+		Short: "Read a review in the browser, and rule on its findings",
 		Long: `View writes a trace as one self-contained page, prints its path and opens it.
 ID is a trace or a decision, or a prefix of one; without it, the latest trace.
 
-It then waits for you to send your review from the page. Each decision that you
-approve or reject is recorded as tracecheck resolve would record it. If nothing
+It then waits for you to send your review from the page. Each finding that you
+rule on is recorded as tracecheck resolve would record it. If nothing
 is waiting, the page saves a file instead, which --approval reads.`,
 		Example: "  tracecheck trace view\n  tracecheck trace view 4f56325c\n  tracecheck trace view --approval ~/Downloads/aot-approval-1767225600000.json",
 		Args:    cobra.MaximumNArgs(1),
@@ -107,10 +108,14 @@ func runApprovalFile(ctx context.Context, a *app, o traceViewOptions) error {
 
 // recordApproval stores an approval, and says what came of it.
 func recordApproval(ctx context.Context, a *app, repo string, approval viewer.Approval, source string) (string, error) {
-	outcomes, err := a.service().Approve(ctx, repo, approval, source)
+	done, err := a.service().Approve(ctx, repo, approval, source)
 	var summary string
-	for _, o := range outcomes {
-		summary += render.Line(fmt.Sprintf("%s:%d  %s  %.8s  recorded as %s", o.Path, o.Line, o.Check, o.ID, o.Result)) + "\n"
+	list := func(outcomes []logbook.Outcome, format string) {
+		for _, o := range outcomes {
+			summary += render.Line(fmt.Sprintf("%s:%d  %s  %.8s  "+format, o.Path, o.Line, o.Check, o.ID, o.Result)) + "\n"
+		}
 	}
+	list(done.Outcomes, "recorded as %s")
+	list(done.Overruled, "stays %s: the file is no newer than that ruling")
 	return summary + fmt.Sprintf("%s: %d approved, %d rejected\n", approval.Status, len(approval.ApprovedNodes), len(approval.Rejections)), err
 }

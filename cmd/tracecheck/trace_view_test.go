@@ -134,7 +134,10 @@ func TestReviewIsDecidedOnItsPage(t *testing.T) {
 	path, err := stdout.ReadString('\n')
 	r.check(err)
 	tab.Open(strings.TrimSpace(path))
+	r.contains(tab.Text(".row.dismissed"), "rate.ts:3")
+	tab.Click(".row.dismissed")
 	r.contains(tab.Text("#detail"), "false (person): Callers never pass 0.")
+	tab.Click("#approve")
 	tab.Click("#approve-rest")
 	send()
 	summary, err := io.ReadAll(stdout)
@@ -146,4 +149,21 @@ func TestReviewIsDecidedOnItsPage(t *testing.T) {
 
 	call("AoT-fast", `"atomId": "R2", "atomType": "reasoning", "content": "One more thing.", "dependencies": ["c1"]`)
 	r.contains(approval(), `"status":"PENDING","stale":`)
+
+	// An older page cannot take the place of the answer to a newer one.
+	draw := func(id string) string {
+		r.check(json.Unmarshal([]byte(call("AoT-fast", `"atomId": "`+id+`", "atomType": "premise", "content": "More.", "viz": true`)), &reply))
+		return reply.Viz.Filepath
+	}
+	older, newer := draw("P1"), draw("P2")
+	tab.Open(newer)
+	tab.Click("#approve-rest")
+	send()
+	tab.Open(older)
+	tab.Click("#approve-rest")
+	tab.Click("#send")
+	tab.Await(`document.querySelector("#result").innerText.includes("a newer page has been answered")`)
+	if got := approval(); strings.Contains(got, "PENDING") || !strings.Contains(got, `"P2"`) {
+		t.Errorf("the approval was replaced: %s", got)
+	}
 }

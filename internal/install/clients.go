@@ -18,11 +18,13 @@ type client struct {
 	next    string // what the user has left to do
 }
 
-// judgeVariables choose the judge and hold its keys.
+// judgeVariables choose the judge and the proposer, and hold their keys.
 func judgeVariables() []string {
 	return []string{
 		"JEV_API_KEY", "TYPESAFE_API_KEY", "OPENROUTER_API_KEY", "TYPESAFE_BASE_URL", "JEV_MODEL",
 		"TRACECHECK_JUDGE", "TRACECHECK_CHAT_BASE_URL", "TRACECHECK_CHAT_MODEL", "TRACECHECK_CHAT_API_KEY",
+		"TRACECHECK_PROPOSER", "TRACECHECK_PROPOSER_BASE_URL", "TRACECHECK_PROPOSER_MODEL", "TRACECHECK_PROPOSER_API_KEY",
+		"OPENAI_API_KEY", "ANTHROPIC_API_KEY", "GEMINI_API_KEY", "GOOGLE_API_KEY", "OPENAI_BASE_URL", "ANTHROPIC_BASE_URL", "OLLAMA_HOST",
 	}
 }
 

@@ -73,6 +73,24 @@ type outcomeRow struct {
 // Resolve records a person's or an agent's word on a finding. An agent's is
 // kept and shown, and counts for nothing.
 func (b *Book) Resolve(f Finding, result Result, source reasoning.Author, reason string) (Outcome, error) {
+	return b.resolve(time.Time{}, f, result, source, reason)
+}
+
+// ResolveAsOf is [Book.Resolve] for what a person said at an earlier time, or
+// now if that is zero. If they have spoken since, it returns that outcome instead.
+func (b *Book) ResolveAsOf(said time.Time, f Finding, result Result, reason string) (_ Outcome, recorded bool, _ error) {
+	earlier, err := b.outcomeRows(`id = ? AND source = ?`, f.ID, reasoning.ByPerson)
+	if err != nil {
+		return Outcome{}, false, err
+	}
+	if n := len(earlier); n > 0 && !said.IsZero() && !said.Truncate(time.Millisecond).After(earlier[n-1].Time) {
+		return earlier[n-1].Outcome, false, nil
+	}
+	o, err := b.resolve(said, f, result, reasoning.ByPerson, reason)
+	return o, err == nil, err
+}
+
+func (b *Book) resolve(said time.Time, f Finding, result Result, source reasoning.Author, reason string) (Outcome, error) {
 	switch {
 	case result != Real && !result.Dismisses():
 		return Outcome{}, fmt.Errorf("the outcome must be %s, %s or %s, not %q", Real, False, WontFix, result)
@@ -81,11 +99,14 @@ func (b *Book) Resolve(f Finding, result Result, source reasoning.Author, reason
 	case len(reason) > MaxReason:
 		return Outcome{}, fmt.Errorf("the reason is over the limit of %d bytes; shorten it", MaxReason)
 	}
-	return b.addOutcome(outcomeRow{Outcome: Outcome{Result: result, Source: source, Reason: secrets.Hide(reason), Subject: f.Subject}})
+	return b.addOutcome(outcomeRow{Outcome: Outcome{Result: result, Source: source, Reason: secrets.Hide(reason), Time: said, Subject: f.Subject}})
 }
 
 func (b *Book) addOutcome(row outcomeRow) (Outcome, error) {
-	row.Time = b.now().UTC().Truncate(time.Millisecond)
+	if row.Time.IsZero() {
+		row.Time = b.now()
+	}
+	row.Time = row.Time.UTC().Truncate(time.Millisecond)
 	o := row.Outcome
 	return o, b.write(func(s *reasoning.SQLite, tx *sql.Tx) error {
 		var seq int64

@@ -49,6 +49,8 @@ type Decided struct {
 	Provisional verify.Status `json:"provisional,omitempty"`
 	// Dir is the folder, within the repository, that its paths start from.
 	Dir string `json:"dir,omitempty"`
+	// Edits are the parts of a review's change that it is about.
+	Edits []Edit `json:"edits,omitempty"`
 }
 
 // Payload decodes a node's payload. It gives the zero value for one of another type.

@@ -26,16 +26,20 @@ import (
 const statusNode = "s1"
 
 // RecordReview stores the trace of a review whose decisions still hold their
-// evidence, and sets r.Trace. That stays empty if nothing was stored.
-func (b *Book) RecordReview(r *report.Report) {
-	r.Trace = b.record(b.review(r))
+// evidence, and sets r.Trace. That stays empty if nothing was stored. Of the
+// changed files it keeps the edits that the decisions are about.
+func (b *Book) RecordReview(r *report.Report, changed ...collect.File) {
+	if b.opts.NoLog {
+		changed = nil
+	}
+	r.Trace = b.record(b.review(r, changed))
 	if r.Quality != nil {
 		r.Quality.Trace = r.Trace
 	}
 }
 
 // review splits a change into its claims, and contracts them to its status.
-func (b *Book) review(r *report.Report) *draft {
+func (b *Book) review(r *report.Report, files []collect.File) *draft {
 	changed := 0
 	for _, c := range r.Coverage {
 		if c.Reason != collect.ReasonUntracked {
@@ -50,8 +54,9 @@ func (b *Book) review(r *report.Report) *draft {
 	}
 	root := t.add("r", reasoning.Node{Role: reasoning.Step, Kind: KindDecomposition, Text: split})
 	var parts []string
+	edits := editor{files, map[[2]string][]string{}}
 	for _, d := range r.Decisions {
-		parts = append(parts, t.decision(Decided{Decision: d}, reasoning.ByTool, root))
+		parts = append(parts, t.decision(Decided{Decision: d, Edits: edits.behind(d)}, reasoning.ByTool, root))
 	}
 	if r.Quality != nil {
 		parts = append(parts, t.quality(*r.Quality, "", edges(reasoning.PartOf, root)))
@@ -113,7 +118,7 @@ func (b *Book) verification(r *report.Report, asked Asked) *draft {
 		}))
 	}
 	for _, d := range r.Decisions {
-		parts = append(parts, t.decision(Decided{d, asked.Provisional, asked.Dir}, reasoning.ByAgent, "", contract...))
+		parts = append(parts, t.decision(Decided{Decision: d, Provisional: asked.Provisional, Dir: asked.Dir}, reasoning.ByAgent, "", contract...))
 	}
 	t.conclude(strings.Join(append([]string{string(r.Status)}, r.Limitations...), "\n"), parts...)
 	return t
@@ -220,7 +225,7 @@ func (b *Book) Adopt(saved *report.Report) (string, error) {
 	if r.Base == "supplied" {
 		t = b.verification(&r, Asked{})
 	} else {
-		t = b.review(&r)
+		t = b.review(&r, nil)
 	}
 	if t.id = r.Trace; !reasoning.IsTraceID(t.id) {
 		t.id = "tr-" + digest.Of(saved)[:16]

@@ -171,7 +171,7 @@ func (l *logs) rule(ctx context.Context, trace, decision string, isReal bool, re
 	if err != nil {
 		return err
 	}
-	_, err = review.Rule(ctx, log.Book, trace, viewer.Ruling{Decision: decision, Real: isReal, Reason: reason})
+	_, _, err = review.Rule(ctx, log.Book, trace, viewer.Ruling{Decision: decision, Real: isReal, Reason: reason})
 	return err
 }
 

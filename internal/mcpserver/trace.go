@@ -178,7 +178,7 @@ func replyWithStory(story *logbook.Story, offset int) *storyReply {
 			node.Edges = nil // one to every decision
 		case n.Kind == logbook.KindDecision:
 			decided := logbook.Payload[logbook.Decided](&n.Node)
-			decided.Raw, decided.Screening, decided.Rounds = nil, nil, nil
+			decided.Raw, decided.Screening, decided.Rounds, decided.Edits = nil, nil, nil, nil
 			node.decision, node.Payload = decided.Decision, compact.MustJSON(decided)
 		}
 		reply.Nodes = append(reply.Nodes, node)

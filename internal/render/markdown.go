@@ -13,7 +13,7 @@ func ReportMarkdown(r *report.Report) string {
 	var b strings.Builder
 	fmt.Fprintf(&b, "# Tracecheck\n\n**%s** · %s\n", r.Status, Markdown(Summary(r)))
 	if r.Trace != "" {
-		fmt.Fprintf(&b, "\nThe reasoning: %s\n", Code("tracecheck trace show "+r.Trace))
+		fmt.Fprintf(&b, "\nThe reasoning: %s, or %s in a browser\n", Code("tracecheck trace show "+r.Trace), Code("tracecheck trace view"))
 	}
 	writeBullets(&b, "Incomplete review", r.Limitations)
 	if r.Quality != nil {

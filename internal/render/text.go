@@ -35,6 +35,9 @@ func ReportText(r *report.Report, s Style) string {
 	writeList(&b, s.Faint("dismissed")+"  ", dismissedRows(r))
 	writeGaps(&b, r.Coverage, s)
 	writeList(&b, s.Faint("note")+"  ", notes(r.Notes, r.Suppressed))
+	if r.Trace != "" && len(r.Decisions) > 0 {
+		writeList(&b, s.Faint("in a browser")+"  ", []string{"tracecheck trace view " + r.Trace})
+	}
 	paint := s.Good
 	switch r.Status {
 	case report.NeedsAttention:

@@ -57,7 +57,7 @@ func (p *Prepared) Review(ctx context.Context) (*report.Report, error) {
 	r.Notes = append(r.Notes, p.annotate(book, r.Decisions)...)
 	r.Settle()
 	r.Usage.ElapsedMs = time.Since(p.began).Milliseconds()
-	book.RecordReview(r)
+	book.RecordReview(r, p.change.Files...)
 	if req.Previous != nil && r.Quality != nil {
 		book.RecordQualityComparison(req.Previous, r.Quality)
 	}

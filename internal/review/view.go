@@ -4,8 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
-	"strings"
 
 	"github.com/tracecheck/tracecheck/internal/logbook"
 	"github.com/tracecheck/tracecheck/internal/viewer"
@@ -37,57 +35,68 @@ func (s *Service) Page(ctx context.Context, dir, id string) (viewer.Page, error)
 		if _, err := session.Refresh(ctx); err != nil {
 			return viewer.Page{}, err
 		}
-		page := viewer.Draw(session, story.ID)
-		for i := range page.Nodes {
-			n := &page.Nodes[i]
-			v := session.Vertex(n.ID)
-			if v == nil || v.Vocabulary != reasoning.Review || v.Kind != logbook.KindDecision {
-				continue
+		var elsewhere []viewer.Outcome
+		for _, o := range story.Outcomes {
+			if o.Trace != story.ID {
+				elsewhere = append(elsewhere, viewer.Outcome{
+					ID: o.ID, Trace: o.Trace, EvidenceDigest: o.EvidenceDigest, Status: string(o.Status),
+					Outcome: string(o.Result), Source: string(o.Source), Reason: o.Reason, RecordedAt: o.Time,
+				})
 			}
-			decision := logbook.Payload[logbook.Decided](v.Node).ID
-			if decision == story.Decision {
+		}
+		page := viewer.Draw(session, story.ID, elsewhere...)
+		for _, n := range page.Nodes {
+			if n.Finding != nil && n.Finding.ID == story.Decision {
 				page.Focus = n.ID
-			}
-			for _, o := range slices.Backward(story.Outcomes) {
-				if o.ID == decision && o.Trace != story.ID {
-					n.Outcome = strings.TrimSpace(fmt.Sprintf("%s (%s, on another run) %s\n%s", o.Result, o.Source, o.Reason, n.Outcome))
-				}
 			}
 		}
 		return page, nil
 	})
 }
 
-// Approve stores what a person decided on a page, and returns the outcomes
-// that it made of a review's decisions. source is how the approval arrived.
-func (s *Service) Approve(ctx context.Context, dir string, a viewer.Approval, source string) ([]logbook.Outcome, error) {
-	return lookUpAt(ctx, s, dir, func(book *logbook.Book) ([]logbook.Outcome, error) {
-		trace, err := logbook.Read(ctx, book.Store(), a.SessionID)
-		if err != nil {
-			return nil, err
+// Approved is what came of an approval.
+type Approved struct {
+	// Outcomes are those that it made of a review's decisions.
+	Outcomes []logbook.Outcome
+	// Overruled are those that a person recorded after it was saved, and that stand.
+	Overruled []logbook.Outcome
+}
+
+// Approve stores what a person decided on a page. source is how it arrived.
+func (s *Service) Approve(ctx context.Context, dir string, a viewer.Approval, source string) (Approved, error) {
+	return lookUpAt(ctx, s, dir, func(book *logbook.Book) (done Approved, err error) {
+		session := reasoning.NewSession(book.Store(), a.SessionID)
+		if _, err := session.Refresh(ctx); err != nil {
+			return done, err
+		} else if session.Seq() == 0 {
+			return done, fmt.Errorf("trace %q %w", a.SessionID, logbook.ErrNotFound)
 		}
-		var outcomes []logbook.Outcome
-		for _, r := range viewer.Rulings(&trace.Graph, a) {
-			outcome, err := Rule(ctx, book, trace.ID, r)
-			if err != nil {
-				return nil, err
+		records, err := viewer.Accept(ctx, session, a, source, func(ctx context.Context, r viewer.Ruling) error {
+			outcome, recorded, err := Rule(ctx, book, a.SessionID, r)
+			if recorded {
+				done.Outcomes = append(done.Outcomes, outcome)
+			} else if err == nil {
+				done.Overruled = append(done.Overruled, outcome)
 			}
-			outcomes = append(outcomes, outcome)
+			return err
+		})
+		if err == nil && len(records) > 0 {
+			_, err = session.Append(ctx, records...)
 		}
-		_, err = book.Store().Append(ctx, trace.ID, viewer.Record(a, source))
-		return outcomes, err
+		return done, err
 	})
 }
 
-// Rule records a ruling from a trace's page as a person's outcome.
-func Rule(ctx context.Context, book *logbook.Book, trace string, r viewer.Ruling) (logbook.Outcome, error) {
+// Rule records a ruling from a trace's page as a person's outcome, unless it is
+// from a file and they have given another since. It returns the one that stands.
+func Rule(ctx context.Context, book *logbook.Book, trace string, r viewer.Ruling) (_ logbook.Outcome, recorded bool, _ error) {
 	finding, err := book.Find(ctx, logbook.Lookup{ID: r.Decision, Trace: trace})
 	if err != nil {
-		return logbook.Outcome{}, err
+		return logbook.Outcome{}, false, err
 	}
 	result := logbook.False
 	if r.Real {
 		result = logbook.Real
 	}
-	return book.Resolve(finding, result, reasoning.ByPerson, r.Reason)
+	return book.ResolveAsOf(viewer.MadeAt(ctx), finding, result, r.Reason)
 }

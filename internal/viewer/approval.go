@@ -36,6 +36,10 @@ type Approval struct {
 	Rejections    []Rejection       `json:"rejections"`
 	ApprovedNodes []string          `json:"approvedNodes"`
 	Feedback      string            `json:"feedback,omitempty"`
+	// Kept lists the nodes whose choice was made before the page was drawn.
+	Kept []string `json:"kept,omitempty"`
+
+	saved time.Time // when its file was written
 }
 
 // A Rejection is one rejected node and the reason.
@@ -74,7 +78,11 @@ func ReadApproval(path string) (Approval, error) {
 		return Approval{}, err
 	}
 	defer f.Close()
-	return decodeApproval(f)
+	a, err := decodeApproval(f)
+	if info, failure := f.Stat(); failure == nil {
+		a.saved = info.ModTime()
+	}
+	return a, err
 }
 
 // Downloaded returns the saved approval in dir with the highest name, among

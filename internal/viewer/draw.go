@@ -11,25 +11,18 @@ import (
 )
 
 // Draw returns the page of a session, which its owner knows by name. It shows
-// the current version of every node, whichever vocabulary wrote it.
-func Draw(s *reasoning.Session, name string) Page {
+// the current version of every node, whichever vocabulary wrote it. elsewhere
+// holds the outcomes that its decisions got in other runs.
+func Draw(s *reasoning.Session, name string, elsewhere ...Outcome) Page {
 	page := Page{Title: "Session " + name, SessionID: name, Revision: Revision(s)}
-	if notes := s.Notes(); s.Origin() == reasoning.Review && len(notes) > 0 {
-		page.Title, page.Summary = notes[0].Text, notes[0].Kind+" "+name
-		if status, rest, ok := strings.Cut(page.Title, ", "); ok && notes[0].Kind == "review" {
-			page.Title = words(status) + ", " + rest
+	statuses, outcomes := s.Statuses(), slices.Clone(elsewhere)
+	for _, v := range s.Vertices() {
+		if v.Role == reasoning.Outcome && v.Vocabulary == reasoning.Review {
+			outcomes = append(outcomes, payload[Outcome](v))
 		}
 	}
-	statuses := s.Statuses()
-	said := map[string]string{}
-	if r := Latest(&s.Graph); r != nil && r.Revision == page.Revision {
-		for _, id := range r.ApprovedNodes {
-			said[id] = "Approved by a person."
-		}
-		for _, rejection := range r.Rejections {
-			said[rejection.NodeID] = strings.TrimSpace("Rejected by a person. " + rejection.Feedback)
-		}
-	}
+	slices.SortStableFunc(outcomes, func(a, b Outcome) int { return a.RecordedAt.Compare(b.RecordedAt) })
+	earlier := earlierChoices(&s.Graph, page.Revision)
 	for _, v := range s.Vertices() {
 		if v.ReplacedBy != nil || v.ID == ApprovalID {
 			continue
@@ -39,17 +32,43 @@ func Draw(s *reasoning.Session, name string) Page {
 			Status: string(statuses[v]), Confidence: v.Confidence,
 		}
 		if v.Vocabulary == reasoning.Review {
-			describeReview(&n, v, statuses)
+			describeReview(&n, v, name, outcomes)
 		} else {
 			describeAgent(&n, v)
+			if vote, ok := earlier[n.ID]; ok && n.Vote != nil && v.Seq < s.Vertex(ApprovalID).Seq {
+				n.Vote, n.Outcome = &vote, strings.TrimSpace("A person "+vote.Earlier+" this. "+vote.Reason)
+			}
 		}
-		n.Outcome = cmp.Or(n.Outcome, said[n.ID])
 		page.Nodes = append(page.Nodes, n)
 		for _, l := range direct(v) {
 			page.Links = append(page.Links, Link{pageID(&s.Graph, l.Vertex), n.ID, string(l.Kind)})
 		}
 	}
+	if notes := s.Notes(); s.Origin() == reasoning.Review && len(notes) > 0 {
+		page.Title, page.Summary = notes[0].Text, notes[0].Kind+" "+name
+		if notes[0].Kind == "review" || notes[0].Kind == "verification" {
+			summarise(&page, notes[0])
+		}
+	}
 	return page
+}
+
+// earlierChoices returns what the latest approval said of each node. An approval
+// lapses when the session changes, but a rejection stands until its node does.
+func earlierChoices(g *reasoning.Graph, revision string) map[string]Vote {
+	votes, r := map[string]Vote{}, Latest(g)
+	if r == nil {
+		return votes
+	}
+	for _, id := range r.ApprovedNodes {
+		if r.Revision == revision {
+			votes[id] = Vote{Earlier: approved}
+		}
+	}
+	for _, rejection := range r.Rejections {
+		votes[rejection.NodeID] = Vote{Earlier: rejected, Reason: rejection.Feedback}
+	}
+	return votes
 }
 
 // pageID is the id that an atom's author knows it by, and any other node's own.

@@ -25,8 +25,10 @@ type Page struct {
 	// Revision names the state that is shown. An approval carries it back.
 	Revision string `json:"revision"`
 	Focus    string `json:"focus,omitempty"` // the node to select first
-	Nodes    []Node `json:"nodes"`           // oldest first
-	Links    []Link `json:"links"`
+	// Overview is set for a review or a verification, whose page opens on it.
+	Overview *Overview `json:"overview,omitempty"`
+	Nodes    []Node    `json:"nodes"` // oldest first
+	Links    []Link    `json:"links"`
 }
 
 // A Node is one card of the graph, with what the side panel says about it.
@@ -36,7 +38,8 @@ type Node struct {
 	Type  string `json:"type"`
 	Label string `json:"label,omitempty"` // a short name, such as an id or a place
 	Text  string `json:"text"`
-	// Status is open, supported, verified, refuted, contested, stale or retracted.
+	// Status is open, supported, verified, refuted, contested, stale or retracted
+	// or, in a review, defect, cleared or dismissed.
 	Status        string        `json:"status"`
 	Confidence    *float64      `json:"confidence,omitempty"`
 	Brief         bool          `json:"brief,omitempty"` // the card is low, and shows the label in place of the text
@@ -45,6 +48,7 @@ type Node struct {
 	Code          *Code         `json:"code,omitempty"`
 	Probabilities []Probability `json:"probabilities,omitempty"`
 	Outcome       string        `json:"outcome,omitempty"`
+	Finding       *Finding      `json:"finding,omitempty"`
 	Vote          *Vote         `json:"vote,omitempty"` // nil when there is nothing to approve
 }
 
@@ -61,6 +65,7 @@ type Code struct {
 	Text string `json:"text"`
 	From int    `json:"from,omitempty"`
 	To   int    `json:"to,omitempty"`
+	Role string `json:"role,omitempty"`
 }
 
 // A Probability is the share that a judge gave to one option.
@@ -71,12 +76,21 @@ type Probability struct {
 
 // A Vote lets a person approve or reject a node.
 type Vote struct {
-	// Approve and Reject say what each choice will record.
+	// Approve and Reject are the words on the buttons, if not those.
 	Approve string `json:"approve,omitempty"`
 	Reject  string `json:"reject,omitempty"`
 	// Alone keeps the node out of choices made for a whole phase.
 	Alone bool `json:"alone,omitempty"`
+	// Earlier is a choice that a person has made already, for that Reason.
+	Earlier string `json:"earlier,omitempty"`
+	Reason  string `json:"reason,omitempty"`
 }
+
+// The choices on a node.
+const (
+	approved = "approved"
+	rejected = "rejected"
+)
 
 // A Link runs from a node to one that builds on it.
 type Link struct {
@@ -106,7 +120,7 @@ func render(w io.Writer, page Page, to callback) error {
 	}
 	script := "/*\n" + asset("d3/LICENSE") + "*/\n" + asset("d3/d3.min.js") +
 		asset("assets/layout.js") + asset("assets/graph.js") + asset("assets/panel.js") +
-		asset("assets/ballot.js") + asset("assets/main.js")
+		asset("assets/findings.js") + asset("assets/ballot.js") + asset("assets/main.js")
 	sum := sha256.Sum256([]byte(script))
 	policy := fmt.Sprintf("default-src 'none'; base-uri 'none'; form-action 'none'; style-src 'unsafe-inline'; script-src 'sha256-%s'",
 		base64.StdEncoding.EncodeToString(sum[:]))
@@ -115,7 +129,7 @@ func render(w io.Writer, page Page, to callback) error {
 	}
 	_, err = strings.NewReplacer(
 		"{{policy}}", policy,
-		"{{style}}", asset("assets/style.css"),
+		"{{style}}", asset("assets/style.css")+asset("assets/graph.css"),
 		"{{data}}", string(data),
 		"{{script}}", script,
 	).WriteString(w, asset("assets/page.html"))

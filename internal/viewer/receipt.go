@@ -53,9 +53,9 @@ func NewReceipt(a Approval, source string) *Receipt {
 	return &Receipt{a, source, time.Now().UnixMilli()}
 }
 
-// Record returns the record that stores an approval in its session. It takes
-// no side on any node: on a review, that is what [Rulings] are for.
-func Record(a Approval, source string) reasoning.Record {
+// record returns the record that stores an approval in its session. It takes
+// no side on any node: on a review, that is what a [Ruling] is for.
+func record(a Approval, source string) reasoning.Record {
 	r := NewReceipt(a, source)
 	data, _ := json.Marshal(r) // it holds only strings and integers
 	text := fmt.Sprintf("%s: %d approved, %d rejected. %s", r.Status, len(r.ApprovedNodes), len(r.Rejections), r.Feedback)

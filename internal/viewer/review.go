@@ -13,27 +13,51 @@ import (
 // logged holds the fields that a page shows of a review's payloads. It reads
 // the stored format, so that the reasoning packages need not import the pipeline.
 type logged struct {
-	ID, Check, Path, Symbol, Quote, Hypothesis string
-	Verification, Removed                      string
-	Range                                      struct{ Start, End int }
-	StartLine, EndLine, Line                   int
-	Role                                       string
+	ID, Kind, Check, Path, Symbol, Quote, Hypothesis string
+	Verification, Removed, Detail, EvidenceDigest    string
+	Range                                            span
+	StartLine, EndLine, Line                         int
+	Role                                             string
+	Rank                                             float64
+	Related, Cites                                   []struct {
+		Path, Code string
+		Line       int
+	}
+	Fix *struct {
+		Range span
+		Text  string
+	}
+	Edits []Edit
 
 	Status, Basis, Impact, Model, MissingEvidence string
 	Preexisting, Dismissed                        bool
-	CalibratedProbability                         *float64
+	Probability, CalibratedProbability            *float64
 	Raw                                           struct {
 		Assessment struct{ Probabilities map[string]float64 }
 	}
 }
+
+type span struct{ Start, End int }
 
 const (
 	supported    = "supported"
 	notSupported = "not_supported"
 )
 
-func describeReview(n *Node, v *reasoning.Vertex, statuses map[*reasoning.Vertex]reasoning.Status) {
+// In a review, what is supported is a defect, so it has statuses of its own.
+const (
+	defect  = "defect"
+	cleared = "cleared"
+)
+
+func describeReview(n *Node, v *reasoning.Vertex, trace string, outcomes []Outcome) {
 	p := payload[logged](v)
+	switch open := n.Status == string(reasoning.Open); {
+	case n.Status == string(reasoning.Supported), open && v.Stance == reasoning.Supports:
+		n.Status = defect
+	case n.Status == string(reasoning.Refuted), open && v.Stance == reasoning.Refutes:
+		n.Status = cleared
+	}
 	switch {
 	case v.Kind == "excerpt":
 		n.Type, n.Label = cmp.Or(p.Role, n.Type), place(p.Path, p.StartLine)
@@ -43,24 +67,23 @@ func describeReview(n *Node, v *reasoning.Vertex, statuses map[*reasoning.Vertex
 	case v.Kind == "claim":
 		n.Label = place(p.Path, p.Range.Start)
 		n.fact("check", p.Check)
-		n.Code, n.Outcome = site(v, p), outcomes(v)
+		n.Code = site(v, p)
 		return
 	case v.Kind == "decision":
-		describeDecision(n, v, p, statuses)
+		describeDecision(n, v, p, trace, outcomes)
 	case v.Role == reasoning.Outcome:
 		n.Type, n.Label = "outcome", words(v.Kind)
 		n.fact("from", string(v.Author))
 	case v.Role == reasoning.Judgment:
-		n.Text, n.Label = words(v.Text), cmp.Or(p.Model, string(v.Author))
-	case v.Kind == "status":
-		n.Text = words(v.Text)
+		n.Label = cmp.Or(p.Model, string(v.Author))
 	}
-	if n.Status == string(reasoning.Open) && v.Stance == reasoning.Supports {
-		n.Status = string(reasoning.Supported)
-	} else if n.Status == string(reasoning.Open) && v.Stance == reasoning.Refutes {
-		n.Status = string(reasoning.Refuted)
+	// Only a verdict or a status is ours to reword. Other text can hold code's names.
+	if first, rest, more := strings.Cut(v.Text, "\n"); v.Kind == "verdict" || v.Kind == "provisional" || v.Kind == "status" {
+		if n.Text = words(first); more {
+			n.Text += "\n" + rest
+		}
 	}
-	if p.Impact != "unknown" && p.Status != notSupported {
+	if p.Impact != "unknown" && p.Status != notSupported && (n.Finding == nil || n.Finding.Badge != p.Impact) {
 		n.fact("impact", p.Impact)
 	}
 	if p.MissingEvidence != "none" && p.MissingEvidence != "unspecified" {
@@ -74,35 +97,6 @@ func describeReview(n *Node, v *reasoning.Vertex, statuses map[*reasoning.Vertex
 	})
 	if p.CalibratedProbability != nil {
 		n.Probabilities = append(n.Probabilities, Probability{"calibrated", *p.CalibratedProbability})
-	}
-}
-
-func describeDecision(n *Node, v *reasoning.Vertex, p logged, statuses map[*reasoning.Vertex]reasoning.Status) {
-	n.Text, n.Label = p.Hypothesis, place(p.Path, p.Range.Start)
-	verdict := words(p.Status)
-	if by := map[string]string{"static": "proven", "unjudged": "no judge was asked", "judge": p.Model}[p.Basis]; by != "" {
-		verdict += " (" + by + ")"
-	}
-	if p.Preexisting {
-		verdict += ", there before the change"
-	}
-	if p.Dismissed {
-		verdict += ", dismissed"
-	}
-	n.fact("verdict", verdict)
-	n.fact("check", p.Check+"  "+p.ID[:min(len(p.ID), 8)])
-	n.Removed = p.Removed
-	n.fact("reproduce", p.Verification)
-	if i := slices.IndexFunc(v.Out, func(l reasoning.Link) bool { return l.Vertex.Role == reasoning.Claim }); i >= 0 {
-		claim := v.Out[i].Vertex
-		n.Status, n.Code, n.Outcome = string(statuses[claim]), site(claim, p), outcomes(claim)
-	}
-	// Approving agrees with the verdict. With no verdict to agree with, it
-	// confirms the claim, which must not happen in bulk.
-	const isReal, isFalse = "the problem is real", "it is not a problem"
-	n.Vote = &Vote{Approve: isReal, Reject: isFalse, Alone: p.Status != supported && p.Status != notSupported}
-	if p.Status == notSupported {
-		n.Vote.Approve, n.Vote.Reject = isFalse, isReal
 	}
 }
 
@@ -124,46 +118,6 @@ func site(claim *reasoning.Vertex, p logged) *Code {
 	return code
 }
 
-// outcomes tells what became of a claim, oldest first.
-func outcomes(claim *reasoning.Vertex) string {
-	var lines []string
-	for _, l := range claim.In {
-		if o := l.Vertex; o.Role == reasoning.Outcome && o.Vocabulary == reasoning.Review {
-			line := fmt.Sprintf("%s (%s)", words(o.Kind), o.Author)
-			if o.Text != o.Kind {
-				line += ": " + o.Text
-			}
-			lines = append(lines, line)
-		}
-	}
-	return strings.Join(lines, "\n")
-}
-
 func place(file string, line int) string { return fmt.Sprintf("%s:%d", path.Base(file), line) }
 
 func words(name string) string { return strings.ReplaceAll(name, "_", " ") }
-
-// A Ruling is a person's word on whether a decision's problem is real.
-type Ruling struct {
-	Decision string
-	Real     bool
-	Reason   string
-}
-
-// Rulings returns what an approval says about the decisions of a review.
-func Rulings(g *reasoning.Graph, a Approval) []Ruling {
-	var rulings []Ruling
-	rule := func(node string, approved bool, reason string) {
-		if v := g.Vertex(node); v != nil && v.Vocabulary == reasoning.Review && v.Kind == "decision" {
-			p := payload[logged](v)
-			rulings = append(rulings, Ruling{p.ID, approved == (p.Status != notSupported), reason})
-		}
-	}
-	for _, node := range a.ApprovedNodes {
-		rule(node, true, "")
-	}
-	for _, r := range a.Rejections {
-		rule(r.NodeID, false, r.Feedback)
-	}
-	return rulings
-}

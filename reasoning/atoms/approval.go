@@ -44,14 +44,16 @@ func (c *client) accept(ctx context.Context, s *session, a viewer.Approval, sour
 	if err := s.refresh(ctx); err != nil {
 		return err
 	}
-	if c.opts.Resolve != nil {
-		for _, r := range viewer.Rulings(&s.Graph, a) {
-			if err := c.opts.Resolve(ctx, s.id, r.Decision, r.Real, r.Reason); err != nil {
-				return err
-			}
+	records, err := viewer.Accept(ctx, s.Session, a, source, func(ctx context.Context, r viewer.Ruling) error {
+		if c.opts.Resolve == nil {
+			return nil
 		}
+		return c.opts.Resolve(ctx, s.id, r.Decision, r.Real, r.Reason)
+	})
+	if err != nil || len(records) == 0 {
+		return err
 	}
-	return s.append(ctx, viewer.Record(a, source))
+	return s.append(ctx, records...)
 }
 
 func checkApproval(ctx context.Context, c *client, s *session, cmd Command) (result, error) {

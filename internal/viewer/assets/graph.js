@@ -2,6 +2,7 @@
 const SHAPES = {
   open: d3.symbolCircle, supported: d3.symbolDiamond2, verified: d3.symbolStar, refuted: d3.symbolCross,
   contested: d3.symbolTriangle, stale: d3.symbolSquare, retracted: d3.symbolWye,
+  defect: d3.symbolDiamond2, cleared: d3.symbolStar, dismissed: d3.symbolSquare,
 };
 const READABLE = 0.72; // the least zoom at which a card can be read
 
@@ -119,7 +120,7 @@ function drawGraph(nodes, links, onSelect) {
     reveal,
     fit: () => svg.call(zoom.transform, framing(nodes)),
     scale: factor => svg.call(zoom.scaleBy, factor),
-    focus: () => svg.node().focus(),
+    focus: () => svg.node().focus({ preventScroll: true }),
     highlight(node) {
       scene.select("[aria-selected]").attr("aria-selected", null);
       cardOf(node).attr("aria-selected", true);
@@ -132,8 +133,8 @@ function drawGraph(nodes, links, onSelect) {
     dim: matches => cards.classed("unmatched", n => !matches(n)),
     stamp(node) {
       cardOf(node).selectAll(".choice").data(node.choice ? [node.choice] : []).join("text")
-        .attr("class", choice => "choice " + choice).attr("x", CARD.width - 4).attr("y", -5)
-        .text(choice => choice === "approved" ? "✓ approved" : "✗ rejected");
+        .attr("class", choice => "choice " + (node.finding ? "ruled" : choice)).attr("x", CARD.width - 4).attr("y", -5)
+        .text(choice => choiceWord(node, choice));
     },
   };
 }

@@ -1,27 +1,69 @@
-// Fills the side panel with everything known about one node.
+// Fills the panel with everything known about one node.
 const MAX_NEIGHBOURS = 40;
 
-function showDetail(node, onSelect) {
-  const panel = d3.select("#detail").text("").property("scrollTop", 0);
+const pill = (parent, word) => parent.append("span").attr("class", "pill").attr("data-word", word).text(word.replaceAll("_", " "));
+
+// prose sets text, with what stands between backticks as code.
+function prose(parent, text) {
+  visible(text).split(/`([^`\n]+)`/).forEach((part, i) => parent.append(i % 2 ? "code" : "span").text(part));
+}
+
+function showDetail(node, withLinks, onSelect) {
+  const panel = d3.select("#detail").text("").property("scrollTop", 0), { finding } = node;
   const section = title => { panel.append("h3").text(title); return panel.append("div"); };
 
   const heading = panel.append("h2");
-  heading.append("span").text(node.type.replaceAll("_", " ").toUpperCase());
-  if (node.label) heading.append("span").attr("class", "label").text(visible(node.label));
-  heading.append("span").attr("class", "badge " + node.status).call(icon, node.status).append("span").text(node.status);
-  panel.append("p").attr("class", "prose").text(visible(node.text));
+  if (finding) {
+    pill(heading, finding.badge);
+    heading.append("span").attr("class", "label place").text(visible(finding.place));
+    heading.append("span").attr("class", "check").text(`${visible(finding.check)} · ${visible(finding.id).slice(0, 8)}`);
+  } else {
+    heading.append("span").text(node.type.replaceAll("_", " ").toUpperCase());
+    if (node.label) heading.append("span").attr("class", "label").text(visible(node.label));
+    heading.append("span").attr("class", "badge " + node.status).call(icon, node.status).append("span").text(node.status);
+  }
+  prose(panel.append("p").attr("class", "prose"), node.text);
+  if (finding) panel.append("p").attr("class", "verdict").text(visible(finding.verdict));
 
-  const facts = panel.append("dl").attr("class", "facts");
-  for (const { name, value } of node.facts ?? []) {
-    facts.append("dt").text(name);
-    facts.append("dd").text(visible(value));
+  if (node.facts) {
+    const facts = panel.append("dl").attr("class", "facts");
+    for (const { name, value } of node.facts) {
+      facts.append("dt").text(name);
+      facts.append("dd").text(visible(value));
+    }
   }
   if (node.outcome) section("Outcome").attr("class", "outcome").text(visible(node.outcome));
-  if (node.code) showCode(section("Code"), node.code);
-  if (node.removed) section("Removed").attr("class", "removed").text(visible(node.removed));
+  if (node.code) showCode(panel.append("div"), node.code);
+  if (finding?.edits) {
+    const edits = section(finding.proof ? "The change that proves it" : "What changed").attr("class", "edits");
+    for (const edit of finding.edits) showEdit(edits.append("div"), edit);
+  } else if (node.removed) {
+    showEdit(section("This change removed"), { lines: node.removed.split("\n").map(text => ({ mark: "-", text })) });
+  }
+  if (finding) showAdvice(section, finding);
   if (node.probabilities) showShares(section("Probabilities"), node.probabilities);
   else if (node.confidence !== undefined) showShares(section("Confidence"), [{ name: "confidence", value: node.confidence }]);
+  if (withLinks) showNeighbours(section, node, onSelect);
+}
 
+function showAdvice(section, { id, group, fix, evidence, related, reproduce }) {
+  if (fix) showEdit(section("Suggested fix, not tested").attr("id", "fix"), fix);
+  if (related) section("Also at").attr("class", "related").text(visible(related.join("\n")));
+  if (evidence) {
+    const list = section("Evidence");
+    evidence.forEach((code, i) => {
+      const item = list.append("details").attr("class", "evidence").property("open", i === 0 && code.role === "caller");
+      item.append("summary").text(code.role === "baseline" ? "before" : code.role).append("span").text(`${visible(code.path)}:${code.from ?? code.line}`);
+      showCode(item.append("div"), { ...code, path: "" });
+    });
+  }
+  if (group === "refused") return;
+  const next = section("Reproduce it");
+  prose(next.append("p"), reproduce);
+  next.append("p").attr("class", "command").text(`tracecheck prove ${visible(id).slice(0, 8)} -- COMMAND`);
+}
+
+function showNeighbours(section, node, onSelect) {
   for (const [title, links, end] of [["Rests on", node.inbound, "source"], ["Leads to", node.outbound, "target"]]) {
     if (!links.length) continue;
     const list = section(title);
@@ -45,11 +87,23 @@ function showShares(parent, shares) {
   }
 }
 
+// showLines draws numbered code under a caption. Long lines wrap.
+function showLines(parent, caption, lines) {
+  parent.attr("class", "code");
+  if (caption) parent.append("div").attr("class", "path").text(visible(caption));
+  if (!lines.length) return;
+  const box = parent.append("div").attr("class", "lines");
+  box.selectAll("div").data(lines).join("div").attr("class", l => "line " + (l.tone ?? ""))
+    .attr("data-line", l => l.number ?? "").attr("data-mark", l => l.mark ?? "").append("span").text(l => visible(l.text));
+  box.property("scrollTop", (box.select(".marked").node()?.offsetTop ?? 0) - 120);
+}
+
 function showCode(parent, { path, line, text, from, to }) {
-  parent.attr("class", "code").append("div").attr("class", "path").text(`${visible(path)}:${from ?? line}`);
-  const lines = parent.append("div").attr("class", "lines").attr("tabindex", 0);
-  lines.selectAll("div").data(visible(text).replace(/\n$/, "").split("\n")).join("div")
-    .attr("class", (_, i) => line + i >= from && line + i <= to ? "line marked" : "line")
-    .attr("data-line", (_, i) => line + i).text(source => source);
-  lines.property("scrollTop", (lines.select(".marked").node()?.offsetTop ?? 0) - 100);
+  showLines(parent, path, text.replace(/\r?\n$/, "").split(/\r?\n/).map((source, i) =>
+    ({ number: line + i, text: source, tone: line + i >= from && line + i <= to ? "marked" : "" })));
+}
+
+function showEdit(parent, { path, previousPath, change, lines = [] }) {
+  const caption = previousPath ? `${previousPath} → ${path}` : change === "deleted" ? `${path} (deleted)` : path;
+  showLines(parent, caption, lines.map(l => ({ ...l, tone: { "-": "removed", "+": "added" }[l.mark] })));
 }

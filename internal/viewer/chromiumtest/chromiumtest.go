@@ -74,8 +74,14 @@ func Start(t *testing.T, downloads string) *Tab {
 	tab.Call("Target.createTarget", params{"url": "about:blank"}, &target)
 	tab.Call("Target.attachToTarget", params{"targetId": target.TargetID, "flatten": true}, &target)
 	tab.session = target.SessionID
-	tab.Call("Emulation.setDeviceMetricsOverride", params{"width": 1440, "height": 860, "deviceScaleFactor": 1, "mobile": false}, nil)
+	tab.Resize(1440, 860)
 	return tab
+}
+
+// Resize sets the size of the window.
+func (b *Tab) Resize(width, height int) {
+	b.t.Helper()
+	b.Call("Emulation.setDeviceMetricsOverride", params{"width": width, "height": height, "deviceScaleFactor": 1, "mobile": false}, nil)
 }
 
 func check(t *testing.T, err error) {
@@ -124,8 +130,9 @@ func (b *Tab) Call(method string, arguments, result any) {
 func (b *Tab) Open(path string) {
 	b.t.Helper()
 	address := (&url.URL{Scheme: "file", Path: path}).String()
+	b.Eval("window.left = true") // so that a reload is waited for
 	b.Call("Page.navigate", params{"url": address}, nil)
-	b.Await(fmt.Sprintf(`location.href === %q && document.activeElement?.id === "graph"`, address))
+	b.Await(fmt.Sprintf(`!window.left && location.href === %q && ["graph", "findings"].includes(document.activeElement?.id)`, address))
 }
 
 // Eval returns the value of a JavaScript expression, as a string.
