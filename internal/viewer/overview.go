@@ -23,6 +23,7 @@ type Overview struct {
 // header holds the fields that a page shows of a stored report.
 type header struct {
 	Status             string
+	PacketCount        int
 	Models             []string
 	Limitations, Notes []string
 	Judge              struct{ Name string }
@@ -92,6 +93,8 @@ func headline(nodes []Node, o *Overview, h header) string {
 		parts = []string{"No findings"}
 		if h.Status == "inconclusive" || count["undecided"] > 0 || len(o.Gaps) > 0 {
 			parts = []string{"Inconclusive"}
+		} else if h.PacketCount == 0 && len(o.Findings) == 0 {
+			parts = []string{"Nothing reviewed"}
 		}
 	}
 	add(count["undecided"], "undecided", "undecided")

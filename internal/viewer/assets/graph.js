@@ -29,13 +29,13 @@ const ruler = document.createElement("canvas").getContext("2d");
 // wrap breaks text into at most count lines of the given width.
 function wrap(text, size, width, count) {
   ruler.font = `${size}px system-ui, -apple-system, "Segoe UI", Roboto, sans-serif`;
-  let rest = Array.from(visible(text.slice(0, 400)).replace(/\s+/g, " ").trim());
+  let rest = Array.from(visible(text.slice(0, 400)).replaceAll("`", "").replace(/\s+/g, " ").trim());
   const lines = [];
   while (rest.length && lines.length < count) {
     const last = lines.length === count - 1;
     let end = 0;
     for (let used = 0; end < rest.length && (used += advance(size, rest[end])) <= width;) end++;
-    if (end < rest.length && !last && rest.lastIndexOf(" ", end) > end / 2) end = rest.lastIndexOf(" ", end);
+    if (end < rest.length && !last && rest.lastIndexOf(" ", end) > end / 4) end = rest.lastIndexOf(" ", end);
     lines.push(end < rest.length && last ? rest.slice(0, end - 2).join("").trimEnd() + "…" : rest.slice(0, end).join(""));
     rest = rest.slice(rest[end] === " " ? end + 1 : end);
   }

@@ -16,7 +16,7 @@
   d3.select("#summary").text(visible(page.summary) || `${nodes.length.toLocaleString("en")} node${nodes.length === 1 ? "" : "s"}`);
   const counts = d3.rollup(nodes, some => some.length, n => n.status);
   for (const status of Object.keys(SHAPES).filter(s => counts.has(s))) {
-    d3.select("#legend").append("li").attr("class", status).call(icon, status).append("span").text(`${counts.get(status)} ${status}`);
+    d3.select("#legend").append("li").attr("class", status).call(icon, status).append("span").text(page.overview ? status : `${counts.get(status)} ${status}`);
   }
 
   layout(nodes);

@@ -1,5 +1,6 @@
 // Fills the panel with everything known about one node.
 const MAX_NEIGHBOURS = 40;
+const TONES = { "-": "removed", "+": "added" };
 
 const pill = (parent, word) => parent.append("span").attr("class", "pill").attr("data-word", word).text(word.replaceAll("_", " "));
 
@@ -33,11 +34,13 @@ function showDetail(node, withLinks, onSelect) {
     }
   }
   if (node.outcome) section("Outcome").attr("class", "outcome").text(visible(node.outcome));
-  if (node.code) showCode(panel.append("div"), node.code);
-  if (finding?.edits) {
-    const edits = section(finding.proof ? "The change that proves it" : "What changed").attr("class", "edits");
-    for (const edit of finding.edits) showEdit(edits.append("div"), edit);
-  } else if (node.removed) {
+  const within = edit => node.code && placeIn(node.code, edit) !== undefined;
+  const edits = finding?.edits ?? [], apart = edits.filter(edit => !within(edit));
+  if (node.code) showCode(panel.append("div"), node.code, edits.filter(within));
+  if (apart.length) {
+    const list = section(finding.proof ? "The change that proves it" : "What changed").attr("class", "edits");
+    for (const edit of apart) showEdit(list.append("div"), edit);
+  } else if (node.removed && !edits.length) {
     showEdit(section("This change removed"), { lines: node.removed.split("\n").map(text => ({ mark: "-", text })) });
   }
   if (finding) showAdvice(section, finding);
@@ -93,17 +96,35 @@ function showLines(parent, caption, lines) {
   if (caption) parent.append("div").attr("class", "path").text(visible(caption));
   if (!lines.length) return;
   const box = parent.append("div").attr("class", "lines");
-  box.selectAll("div").data(lines).join("div").attr("class", l => "line " + (l.tone ?? ""))
+  box.selectAll("div").data(lines).join("div").attr("class", l => ["line", l.tone, TONES[l.mark]].join(" "))
     .attr("data-line", l => l.number ?? "").attr("data-mark", l => l.mark ?? "").append("span").text(l => visible(l.text));
   box.property("scrollTop", (box.select(".marked").node()?.offsetTop ?? 0) - 120);
 }
 
-function showCode(parent, { path, line, text, from, to }) {
-  showLines(parent, path, text.replace(/\r?\n$/, "").split(/\r?\n/).map((source, i) =>
-    ({ number: line + i, text: source, tone: line + i >= from && line + i <= to ? "marked" : "" })));
+const linesOf = text => text.replace(/\r?\n$/, "").split(/\r?\n/);
+
+// placeIn returns the line of an excerpt above which an edit's removed lines
+// stood, if the whole edit can be shown there.
+function placeIn(code, { path, lines = [] }) {
+  if (path !== code.path || lines.some(l => !l.number)) return;
+  const start = lines.findIndex(l => l.mark), added = lines.filter(l => l.mark === "+");
+  const at = added[0]?.number ?? (start > 0 ? lines[start - 1].number + 1 : 1);
+  if (start >= 0 && at >= code.line && at + added.length <= code.line + linesOf(code.text).length) return at;
+}
+
+// showCode draws an excerpt, as a diff where it has edits.
+function showCode(parent, code, edits = []) {
+  const lines = linesOf(code.text).map((text, i) => ({ number: code.line + i, text }));
+  for (const l of lines) l.tone = l.number >= code.from && l.number <= code.to ? "marked" : "";
+  for (const edit of edits.toSorted((a, b) => placeIn(code, b) - placeIn(code, a))) {
+    for (const { number } of edit.lines.filter(l => l.mark === "+")) lines[number - code.line].mark = "+";
+    lines.splice(placeIn(code, edit) - code.line, 0, ...edit.lines.filter(l => l.mark === "-").map(({ mark, text }) => ({ mark, text })));
+  }
+  showLines(parent, code.path, lines);
 }
 
 function showEdit(parent, { path, previousPath, change, lines = [] }) {
+  const matters = line => line.mark || line.text.trim();
   const caption = previousPath ? `${previousPath} → ${path}` : change === "deleted" ? `${path} (deleted)` : path;
-  showLines(parent, caption, lines.map(l => ({ ...l, tone: { "-": "removed", "+": "added" }[l.mark] })));
+  showLines(parent, caption, lines.slice(lines.findIndex(matters), lines.findLastIndex(matters) + 1));
 }
