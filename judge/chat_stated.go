@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 	"strconv"
 	"strings"
@@ -13,8 +14,28 @@ import (
 	"github.com/tracecheck/tracecheck/internal/provider"
 )
 
-// byStatement has the model write its probabilities, all in one completion.
+// byStatement has the model write its probabilities, all in one completion
+// unless they do not fit beside the material. Then the halves go in turn, so
+// material that can never fit is soon found out.
 func (c *chat) byStatement(ctx context.Context, material string, questions Questions) (Reply, error) {
+	reply, err := c.stateOnce(ctx, material, questions)
+	if !errors.Is(err, ErrTooLong) || errors.Is(err, provider.ErrPromptCut) || len(questions) == 1 {
+		return reply, err
+	}
+	reply.Answers = map[string]Answer{}
+	for half := range slices.Chunk(questions, (len(questions)+1)/2) {
+		part, err := c.byStatement(ctx, material, half)
+		reply.Usage.Add(part.Usage)
+		if err != nil {
+			return reply, err
+		}
+		reply.Model, reply.Truncated = part.Model, reply.Truncated || part.Truncated
+		maps.Copy(reply.Answers, part.Answers)
+	}
+	return reply, nil
+}
+
+func (c *chat) stateOnce(ctx context.Context, material string, questions Questions) (Reply, error) {
 	completion, err := c.complete(ctx, statedSystem, material+questions.numbered(), json.RawMessage(statedSchema))
 	reply := Reply{Model: cmp.Or(completion.Model, c.info.Model), Usage: completion.Usage}
 	reply.Truncated = errors.Is(err, provider.ErrPromptCut) && completion.JSON != nil

@@ -119,6 +119,16 @@ func TestManyQuestionsAreOneCompletion(t *testing.T) {
 	}
 }
 
+func TestQuestionsOverTheBudgetAreSplit(t *testing.T) {
+	long := strings.Repeat("Is it? ", 300)
+	j, count := serve(t, "chat", always(`{"answers":[{"question":1,"option":"yes","probability":1}]}`, nil),
+		"TRACECHECK_CHAT_METHOD", "stated", "TRACECHECK_CHAT_TOKEN_BUDGET", "1400")
+	reply, err := j.Ask(t.Context(), Request{source, Questions{Noul("a", long, "y", "n"), Noul("b", long, "y", "n")}})
+	if err != nil || len(reply.Answers) != 2 || count.Load() != 2 || reply.Usage.InputTokens != 20 {
+		t.Errorf("%+v, %v after %d requests", reply, err, count.Load())
+	}
+}
+
 func TestReadingStatedAnswers(t *testing.T) {
 	const rest = `{"question":"1","option":"True","probability":0.9},{"question":3,"option":2,"probability":1},`
 	for entries, want := range map[string]float64{ // of "wrong"; 0 for a refusal

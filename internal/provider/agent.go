@@ -108,7 +108,7 @@ func (a *agent) Complete(ctx context.Context, p Prompt) (c Completion, err error
 	if err := a.pass(ctx); err != nil {
 		return c, err
 	}
-	defer func() { a.settle(err) }()
+	defer func(began time.Time) { a.settle(began, err) }(time.Now())
 
 	scratch, err := os.MkdirTemp("", "tracecheck-agent-")
 	if err != nil {
@@ -203,7 +203,7 @@ func (a *agent) explainExit(err, exit error, stderr []byte) error {
 	case status == 413, said.tooLong():
 		return fail(ErrTooLong, "the evidence is too long for %s; send less, or set %s to what its model takes", a.program, a.Variables.Budget)
 	case status == 404, said.noModel():
-		return fmt.Errorf("%s cannot use the model %q; check the name after --proposer %s:", a.program, a.Model, a.name)
+		return fmt.Errorf("%s cannot use the model %q; name another with --proposer %s:MODEL", a.program, a.Model, a.name)
 	case errors.Is(err, ErrEmpty) && exit == nil:
 		return fail(ErrEmpty, "the proposer's reply is empty: %s ended without an answer", a.program)
 	case exit == nil && !isReported, said.has("structured_output"):

@@ -14,7 +14,8 @@ type gate struct {
 	mu      sync.Mutex
 	refusal error     // the first failure that every later request would meet
 	resume  time.Time // nothing is sent before it
-	spent   bool      // the last request to end was rate limited to the last
+	success time.Time // when a request last succeeded
+	spent   bool      // a request waited out its attempts, and none has succeeded since it began
 }
 
 // Acquire waits for a free slot. The wait does not count against the timeout.
@@ -52,10 +53,14 @@ func (g *gate) pause(wait time.Duration) {
 }
 
 // settle records how a request ended.
-func (g *gate) settle(err error) {
+func (g *gate) settle(began time.Time, err error) {
 	g.mu.Lock()
 	defer g.mu.Unlock()
-	g.spent = errors.Is(err, errLimited)
+	if err == nil {
+		g.success, g.spent = time.Now(), false
+	} else if errors.Is(err, errLimited) && g.success.Before(began) {
+		g.spent = true
+	}
 	if g.refusal == nil && (errors.Is(err, ErrUnauthorized) || errors.Is(err, ErrNoCredit) || errors.Is(err, ErrUnconfined)) {
 		g.refusal = err
 	}

@@ -110,7 +110,7 @@ func selectCompatible(e Endpoint, env Env) (Chat, error) {
 
 func (s service) selectChat(e Endpoint, env Env) (Chat, error) {
 	e.URL, e.Model, e.Limits = s.url, cmp.Or(e.Model, s.model), s.limits
-	e.Variables.Model = "the name after --proposer " + s.name + ":"
+	e.Variables.Model = "the model in --proposer " + s.name + ":MODEL"
 	e.Variables.Key = cmp.Or(env.FirstSet(e.Variables.Key), env.FirstSet(s.keys...), append(slices.Clip(s.keys), e.Variables.Key)[0])
 	if env.Get(e.Variables.URL) == "" {
 		if s.name == "ollama" {

@@ -55,7 +55,7 @@ func NewClient(e Endpoint) *Client {
 // reply. The attempts share the timeout. The waits between them may take twice
 // as long again, so that a default timeout outlasts a limit of a minute.
 func (c *Client) Post(ctx context.Context, body []byte) (data []byte, err error) {
-	defer func() { c.settle(err) }()
+	defer func(began time.Time) { c.settle(began, err) }(time.Now())
 	waits := &backoff.ExponentialBackOff{InitialInterval: c.FirstWait, RandomizationFactor: 0.15, Multiplier: 2, MaxInterval: time.Minute}
 	left, patience := c.Timeout, 2*c.Timeout
 	for attempts := 1; ; attempts++ {
