@@ -12,9 +12,10 @@ linters:
     depguard:
       rules:
         collect-and-judge:
-          files: ["${base-path}/collect/**", "${base-path}/judge/**", "!$test"]
+          files: ["${base-path}/collect/**", "${base-path}/judge/**", "${base-path}/internal/provider/**", "!$test"]
           list-mode: lax
           allow:
+            - github.com/tracecheck/tracecheck/internal/provider
             - github.com/tracecheck/tracecheck/internal/tasks
           deny:
             - {pkg: github.com/tracecheck/tracecheck, desc: collect and judge import none of the pipeline}
@@ -78,10 +79,10 @@ linters:
           deny:
             - {pkg: github.com/go-git/go-git/v5$, desc: only collect reads Git}
         network:
-          files: ["!${base-path}/{judge,reasoning/serve,internal/judgetest,internal/mcpserver,internal/viewer}/**", "!$test"]
+          files: ["!${base-path}/{internal/provider,reasoning/serve,internal/judgetest,internal/mcpserver,internal/viewer}/**", "!$test"]
           deny:
-            - {pkg: net/http, desc: only judge sends code anywhere}
-            - {pkg: github.com/sashabaranov, desc: only judge sends code anywhere}
+            - {pkg: net/http, desc: only provider sends code anywhere}
+            - {pkg: github.com/sashabaranov, desc: only provider sends code anywhere}
         workers:
           files: ["!${base-path}/internal/tasks/**", "!$test"]
           deny:

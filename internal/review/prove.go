@@ -13,6 +13,7 @@ import (
 
 	"github.com/tracecheck/tracecheck/collect"
 	"github.com/tracecheck/tracecheck/internal/logbook"
+	"github.com/tracecheck/tracecheck/internal/tasks"
 )
 
 // ProveRequest asks for a reproducer to be run. Command must be what the user
@@ -108,7 +109,7 @@ func reproduce(ctx context.Context, req ProveRequest, r *logbook.Run) error {
 	cmd := exec.CommandContext(limited, req.Command[0], req.Command[1:]...)
 	cmd.Stdout, cmd.Stderr = &output, &output
 	cmd.WaitDelay = time.Second // for a child that keeps the output open
-	release := endWithChildren(cmd)
+	release := tasks.EndWithChildren(cmd)
 	defer release()
 
 	start := time.Now()
