@@ -183,3 +183,28 @@ func BenchmarkAppend(b *testing.B) {
 		}
 	}
 }
+
+func TestReadSQLiteSeesWritesThatAwaitACheckpoint(t *testing.T) {
+	path, copied := filepath.Join(t.TempDir(), "log.db"), filepath.Join(t.TempDir(), "log.db")
+	writer, err := OpenSQLite(path)
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer writer.Close()
+	_, err = writer.Append(t.Context(), "s", Add(Node{ID: "n"}))
+	for _, suffix := range []string{"", "-wal"} { // as a kill leaves them
+		data, failure := os.ReadFile(path + suffix)
+		err = errors.Join(err, failure, os.WriteFile(copied+suffix, data, 0o400))
+	}
+	reader, failure := ReadSQLite(copied)
+	if err = errors.Join(err, failure); err != nil {
+		t.Fatal(err)
+	}
+	defer reader.Close()
+	if records, err := reader.Read(t.Context(), "s", 0); err != nil || len(records) != 1 {
+		t.Errorf("read %d records: %v", len(records), err)
+	}
+	if _, err := os.Stat(copied + "-shm"); err == nil {
+		t.Error("it wrote in the folder")
+	}
+}

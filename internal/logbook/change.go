@@ -58,23 +58,18 @@ func (e *editor) behind(d verify.Decision) (found []Edit) {
 	if words := identifiers(d.Detail); d.Basis == verify.Static && len(words) > 0 {
 		name = words[len(words)-1]
 	}
-	// The hypothesis names the file at fault, by its path or as a module.
-	stem := func(f collect.File) string {
-		return strings.TrimSuffix(path.Base(f.BasePath()), path.Ext(f.BasePath()))
-	}
-	for _, f := range e.files {
+	for _, f := range e.named(d.Hypothesis, name) {
 		gone := f.Kind == collect.Deleted || f.Kind == collect.Renamed
-		if name == "" || !strings.Contains(d.Hypothesis, f.BasePath()) && !slices.Contains(identifiers(d.Hypothesis), stem(f)) &&
-			!strings.Contains(d.Hypothesis, " "+path.Dir(f.BasePath())) {
-			continue
-		}
 		before := e.screened(f.BasePath(), f.Before)
 		had := len(found)
 		for _, h := range f.Hunks {
-			// A parameter can change on a line below the name.
-			for n := max(1, h.Before.Start-editContext); n <= min(h.Before.End, len(before)) && len(found) < maxEdits; n++ {
+			for n := reach(before, h); n <= min(h.Before.End, len(before)) && len(found) < maxEdits; n++ {
 				if slices.Contains(identifiers(before[n-1]), name) {
-					found = append(found, e.edit(f, h, n, h.After.Start))
+					edit := e.edit(f, h, n, h.After.Start)
+					if n < h.Before.Start-editContext {
+						edit.Lines = slices.Insert(edit.Lines, 0, EditLine{Number: n, Text: fmt.Sprintf("%.*s", maxEditWidth, before[n-1])}, EditLine{Text: "…"})
+					}
+					found = append(found, edit)
 					break
 				}
 			}
@@ -99,6 +94,33 @@ func (e *editor) behind(d verify.Decision) (found []Edit) {
 		}
 	}
 	return found
+}
+
+// named returns the changed files that a hypothesis about name speaks of: by
+// path or, failing that, as a module or by their folder.
+func (e *editor) named(hypothesis, name string) []collect.File {
+	those := func(keep func(file string) bool) []collect.File {
+		return slices.DeleteFunc(slices.Clone(e.files), func(f collect.File) bool { return name == "" || !keep(f.BasePath()) })
+	}
+	if files := those(func(file string) bool { return strings.Contains(hypothesis, file) }); len(files) > 0 {
+		return files
+	}
+	words := identifiers(hypothesis)
+	return those(func(file string) bool {
+		return slices.Contains(words, strings.TrimSuffix(path.Base(file), path.Ext(file))) || strings.Contains(hypothesis, " "+path.Dir(file))
+	})
+}
+
+// reach returns the first line that a hunk bears on: the one that opens a list of
+// parameters around it, or else its own.
+func reach(before []string, h collect.Hunk) int {
+	open := 0
+	for n := min(h.Before.Start-1, len(before)); n >= max(1, h.Before.Start-maxEditLines); n-- {
+		if open += strings.Count(before[n-1], "(") - strings.Count(before[n-1], ")"); open > 0 {
+			return n
+		}
+	}
+	return max(1, h.Before.Start)
 }
 
 // edit quotes a hunk. Of a long side it keeps the part at the given line.

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/tracecheck/tracecheck/internal/viewer/chromiumtest"
+	"github.com/tracecheck/tracecheck/reasoning"
 )
 
 const markup = `</script><img src=x onerror="document.title='ran'"><!-- {{script}} List<Object>`
@@ -102,6 +103,31 @@ func TestInBrowser(t *testing.T) {
 	if tab.Click("#theme"); tab.Eval(background) == before {
 		t.Error("the theme did not change")
 	}
+
+	// Approving all leaves an earlier rejection as it was.
+	page = chains(1)
+	page.Nodes[1].Vote = &Vote{Earlier: rejected, Reason: "unfounded"}
+	open(page)
+	tab.Click("#approve-rest")
+	tab.Click("#send")
+	a = <-received
+	want("kept", fmt.Sprint(a.ApprovedNodes, a.Rejections, a.Kept), "[n0 n2 n3 n4] [{n1 unfounded}] [n1]")
+
+	// A proposed claim shows its mechanism and its fix, as text.
+	session := reasoning.NewSession(new(reasoning.Memory), "s")
+	node := reasoning.Node{ID: "c1", Role: reasoning.Claim, Vocabulary: reasoning.Review, Kind: "claim", Payload: []byte(`{
+		"id": "4f56325c", "kind": "proposed", "check": "proposed", "detail": "missing-check", "status": "supported", "impact": "high",
+		"path": "a.js", "range": {"start": 3, "end": 3}, "quote": "a / b", "hypothesis": "A zero gives NaN.",
+		"fix": {"range": {"start": 3, "end": 3}, "text": "b && <img src=x> a / b"}}`)}
+	decision := node
+	decision.ID, decision.Role, decision.Kind, decision.Edges = "d1", reasoning.Conclusion, "decision", []reasoning.Edge{{Kind: reasoning.Verifies, To: "c1"}}
+	note := reasoning.Note{Vocabulary: reasoning.Review, Kind: "review"}
+	if _, err := session.Append(t.Context(), reasoning.Annotate(note), reasoning.Add(node), reasoning.Add(decision)); err != nil {
+		t.Fatal(err)
+	}
+	open(Draw(session, "s"))
+	want("check", tab.Text("#detail .check"), "proposed · missing-check · 4f56325c")
+	want("fix", tab.Text("#fix .removed")+" | "+tab.Text("#fix .added"), "a / b | b && <img src=x> a / b")
 
 	open(Page{Title: "empty"})
 	want("empty", tab.Text("#detail"), "This session is empty.")
