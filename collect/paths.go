@@ -108,6 +108,12 @@ func parseExclusions(patterns []string) (globs exclusions, err error) {
 	return globs, nil
 }
 
+// Excluding returns the test that [Options.Exclude] applies to a path.
+func Excluding(globs []string) (excluded func(path string) bool, err error) {
+	parsed, err := parseExclusions(globs)
+	return parsed.has, err
+}
+
 // has also takes a glob literally, for folders with names such as [id].
 func (e exclusions) has(file string) bool {
 	for ; len(e) > 0 && file != "." && file != "/"; file = path.Dir(file) {

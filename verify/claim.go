@@ -23,8 +23,8 @@ import (
 // Claim is a candidate and the evidence that it is judged on.
 type Claim struct {
 	Candidate packets.Candidate
-	// Evidence is sent as it is, so secrets must already be redacted. It starts
-	// with the code that the claim is about and ends with what matters least.
+	// Evidence is best redacted already, as only a whole file shows every secret.
+	// It starts with the code that the claim is about and ends with what matters least.
 	Evidence []packets.Evidence
 	// Packet names the widest group with which the claim may share a request.
 	Packet string

@@ -8,7 +8,6 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/tracecheck/tracecheck/internal/secrets"
 	"github.com/tracecheck/tracecheck/packets"
 )
 
@@ -78,7 +77,7 @@ func newExcerpt(e packets.Evidence) *excerpt {
 			x.changed[i] = true
 		}
 	}
-	x.shown = shown{ID: e.ID, Role: e.Role, Path: secrets.Hide(e.Path), Symbol: e.Symbol, Code: e.Listing()}
+	x.shown = shown{ID: e.ID, Role: e.Role, Path: e.Path, Symbol: e.Symbol, Code: e.Listing()}
 	if e.Link == packets.ByName {
 		x.shown.Caveat = "Found by name only. It may concern something else of that name."
 	}

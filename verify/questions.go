@@ -6,7 +6,6 @@ import (
 	"strings"
 
 	"github.com/tracecheck/tracecheck/collect"
-	"github.com/tracecheck/tracecheck/internal/secrets"
 	"github.com/tracecheck/tracecheck/judge"
 )
 
@@ -81,7 +80,6 @@ func (n numbering) name(r collect.Range) string {
 // wording returns q's questions, with their names as ids.
 func (q *inquiry) wording(number numbering) []judge.Question {
 	c := q.Candidate
-	c.Path = secrets.Hide(c.Path)
 	subject := fmt.Sprintf("Look at %s of %s (`%s`) in `evidence`.\n", number.name(q.scope()), c.Path, cmp.Or(c.Qualified, c.Symbol))
 	var questions []judge.Question
 	switch q.stage {

@@ -11,6 +11,7 @@ import (
 	"syscall"
 
 	"github.com/tracecheck/tracecheck/internal/render"
+	"github.com/tracecheck/tracecheck/internal/secrets"
 )
 
 // The exit codes.
@@ -79,5 +80,5 @@ func causes(err error) []error {
 }
 
 func (a *app) warn(message string) {
-	fmt.Fprintln(a.stderr, "Tracecheck: "+render.Block(message))
+	fmt.Fprintln(a.stderr, "Tracecheck: "+render.Block(secrets.Screen(message).String()))
 }

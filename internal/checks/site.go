@@ -87,7 +87,7 @@ func countSites(tree *syntax.File, isSite func(syntax.Node) bool, wanted []synta
 		}
 		if isSite(n) {
 			symbol, qualified := symbolOf(tree.Outline().Around(n))
-			quote, _ := secrets.Redact(collapse(n.Text()))
+			quote := secrets.Screen(collapse(n.Text())).String()
 			inFile, inFunction := [2]string{symbol, quote}, [2]string{qualified, quote}
 			found[n] = ordinals{bySymbol[inFile], byFunction[inFunction]}
 			bySymbol[inFile]++
@@ -209,8 +209,7 @@ func (s *site) fillText() {
 			// Out of its line, a password is just a string.
 			text = quoted().ReplaceAllString(text, `"…"`)
 		}
-		text, _ = secrets.Redact(text)
-		return text
+		return secrets.Screen(text).String()
 	}
 	s.Hypothesis, s.Verification = hide(finding.Hypothesis), hide(finding.Reproduce)
 }

@@ -65,10 +65,10 @@ func ReadCases(name string, data []byte) ([]Case, error) {
 			return fmt.Errorf("target must be within lines %d-%d of its evidence", lines.Start, lines.End)
 		}
 		c.Evidence = slices.Insert(slices.Delete(c.Evidence, i, i+1), 0, first)
-		c.Hypothesis, c.Contract = secrets.Hide(c.Hypothesis), secrets.Hide(c.Contract)
 		for i, e := range c.Evidence {
-			c.Evidence[i] = packets.Evidence{ID: secrets.Hide(e.ID), Path: secrets.Hide(e.Path), StartLine: e.StartLine, Content: secrets.Hide(e.Content), Role: e.Role}
+			c.Evidence[i] = packets.Evidence{ID: e.ID, Path: e.Path, StartLine: e.StartLine, Content: secrets.File(e.Path, e.Content).String(), Role: e.Role}
 		}
+		*c = secrets.Scrub(*c)
 		return nil
 	})
 }

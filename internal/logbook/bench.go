@@ -106,7 +106,7 @@ func (w Worktree) source(name string) (source, bool) {
 	if err != nil {
 		return source{}, false
 	}
-	text = secrets.Hide(strings.ReplaceAll(text, "\r\n", "\n"))
+	text = secrets.File(name, strings.ReplaceAll(text, "\r\n", "\n")).String()
 	return source{text, syntax.NewCache().Parse(name, text)}, true
 }
 

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/tracecheck/tracecheck/internal/compact"
+	"github.com/tracecheck/tracecheck/internal/secrets"
 	"github.com/tracecheck/tracecheck/judge"
 	"github.com/tracecheck/tracecheck/reasoning"
 )
@@ -70,7 +71,7 @@ func (c cache) Save(key string, value any) {
 	expires := sql.NullInt64{Int64: now.Add(aliasLife).UnixMilli(), Valid: !pinned().MatchString(c.model)}
 	c.book.keep(func(_ *reasoning.SQLite, tx *sql.Tx) error {
 		_, err := tx.Exec(`INSERT OR REPLACE INTO answers VALUES (?, ?, ?, ?)`,
-			c.seal.row(key), c.seal.close(key, string(compact.MustJSON(value))), now.UnixMilli(), expires)
+			c.seal.row(key), c.seal.close(key, secrets.JSON(compact.MustJSON(value)).String()), now.UnixMilli(), expires)
 		return err
 	})
 }

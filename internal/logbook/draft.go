@@ -8,6 +8,7 @@ import (
 	"strconv"
 
 	"github.com/tracecheck/tracecheck/internal/compact"
+	"github.com/tracecheck/tracecheck/internal/secrets"
 	"github.com/tracecheck/tracecheck/packets"
 	"github.com/tracecheck/tracecheck/reasoning"
 	"github.com/tracecheck/tracecheck/verify"
@@ -46,13 +47,14 @@ func (b *Book) record(t *draft) string {
 	return ""
 }
 
+// insert screens all of a trace, so that no caller has to.
 func (b *Book) insert(s *reasoning.SQLite, tx *sql.Tx, t *draft) error {
-	if _, err := s.AppendTx(context.Background(), tx, t.id, t.records...); err != nil {
+	if _, err := s.AppendTx(context.Background(), tx, t.id, secrets.Scrub(t.records)...); err != nil {
 		return err
 	}
 	for _, row := range t.index {
 		_, err := tx.Exec(`INSERT INTO decisions VALUES (?, ?, ?, ?, ?, ?, ?)`,
-			row.id, t.id, row.node, t.time, row.place, row.status, row.code)
+			row.id, t.id, row.node, t.time, secrets.Screen(row.place).String(), row.status, row.code)
 		if err != nil {
 			return err
 		}

@@ -45,10 +45,7 @@ type Worktree struct {
 // Once a command has failed, its later runs belong to the judgment that it
 // reproduced, whatever reviews of the repaired code have said since.
 func (b *Book) Prove(f Finding, r Run, look func() (Worktree, error), run func(*Run) error) (Outcome, error) {
-	r.Command = slices.Clone(r.Command)
-	for i, arg := range r.Command {
-		r.Command[i] = secrets.Hide(arg)
-	}
+	r.Command = secrets.Arguments(r.Command)
 	if err := b.locked(func() {}); err != nil { // before the wait, not after it
 		return Outcome{}, err
 	}
@@ -103,7 +100,7 @@ func (b *Book) Prove(f Finding, r Run, look func() (Worktree, error), run func(*
 		}
 		row.Bench = newBench(row.Subject, row.Watches, files)
 	}
-	r.Output, r.Problem = ending(secrets.Hide(r.Output)), secrets.Hide(r.Problem)
+	r.Output, r.Problem = ending(secrets.Screen(r.Output).String()), secrets.Screen(r.Problem).String()
 	row.Source, row.Run = reasoning.ByReproducer, &r
 	return b.addOutcome(row)
 }
@@ -173,7 +170,7 @@ func state(watches []watch, files Worktree) string {
 			}
 			continue
 		}
-		if lines := significant(secrets.Hide(text)); w.within(lines) {
+		if lines := significant(secrets.File(w.Path, text).String()); w.within(lines) {
 			seen[i] = w.Digest
 		} else {
 			seen[i] = short(lines)
@@ -189,7 +186,7 @@ func (w watch) renamed(files Worktree) bool {
 			return false
 		}
 		text, err := files.Read(name)
-		return err == nil && w.within(significant(secrets.Hide(text)))
+		return err == nil && w.within(significant(secrets.File(name, text).String()))
 	})
 }
 

@@ -77,7 +77,7 @@ func (s *Server) addTool(t tool) {
 			return encodeReply(reply)
 		})
 		if err != nil {
-			text, _ := secrets.Redact(err.Error())
+			text := secrets.Screen(err.Error()).String()
 			return &mcp.CallToolResult{IsError: true, Content: []mcp.Content{&mcp.TextContent{Text: clip(reword(text)[0], maxErrorBytes)}}}, nil
 		}
 		return &mcp.CallToolResult{StructuredContent: json.RawMessage(data), Content: []mcp.Content{&mcp.TextContent{Text: string(data)}}}, nil

@@ -5,6 +5,7 @@ import (
 	_ "embed" // for the schema
 	"encoding/json"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/tracecheck/tracecheck/assess"
@@ -67,22 +68,22 @@ func (s *Service) Assess(ctx context.Context, req AssessRequest) (*assess.Evalua
 // warning for each field that held a secret.
 func redactAssessment(in assess.Input) (assess.Input, []string) {
 	var warnings []string
-	clean := func(field, text string) string {
-		text, found := secrets.Redact(text)
-		if len(found) > 0 {
-			warnings = append(warnings, fmt.Sprintf("A secret was redacted from %s, first at line %d.", field, found[0].Line))
+	noted := func(field string, text secrets.Text) string {
+		if line := slices.IndexFunc(text.Lines(), secrets.Text.Redacted); line >= 0 {
+			warnings = append(warnings, fmt.Sprintf("A secret was redacted from %s, first at line %d.", field, line+1))
 		}
-		return text
+		return text.String()
 	}
+	clean := func(field, text string) string { return noted(field, secrets.Screen(text)) }
 	out := assess.Input{
 		Task:              clean("task", strings.TrimSpace(in.Task)),
-		Diff:              clean("diff", strings.TrimSpace(in.Diff)),
+		Diff:              noted("diff", secrets.Diff(strings.TrimSpace(in.Diff))),
 		RepositoryContext: clean("repositoryContext", strings.TrimSpace(in.RepositoryContext)),
 		Scope:             clean("scope", in.Scope),
 	}
 	for i, f := range in.Files {
 		field := fmt.Sprintf("files[%d]", i)
-		out.Files = append(out.Files, assess.File{Path: clean(field+".path", f.Path), Content: clean(field+".content", f.Content)})
+		out.Files = append(out.Files, assess.File{Path: clean(field+".path", f.Path), Content: noted(field+".content", secrets.File(f.Path, f.Content))})
 	}
 	return out, warnings
 }

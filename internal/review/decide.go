@@ -12,7 +12,6 @@ import (
 	"github.com/tracecheck/tracecheck/internal/logbook"
 	"github.com/tracecheck/tracecheck/internal/propose"
 	"github.com/tracecheck/tracecheck/internal/report"
-	"github.com/tracecheck/tracecheck/internal/secrets"
 	"github.com/tracecheck/tracecheck/judge"
 	"github.com/tracecheck/tracecheck/packets"
 	"github.com/tracecheck/tracecheck/verify"
@@ -117,9 +116,7 @@ func (p *Prepared) proposeInput(ctx context.Context) propose.Input {
 	}
 	in := propose.Input{Change: p.change, Claims: p.claims, Task: p.request.Task, Context: p.request.Context, Finder: p.finder}
 	if in.Task == "" {
-		for _, subject := range p.repo.Subjects(ctx, p.change) {
-			in.Subjects = append(in.Subjects, secrets.Screen(subject).String())
-		}
+		in.Subjects = p.repo.Subjects(ctx, p.change)
 	}
 	// The baseline's, so that a change cannot tell its own reviewer what to overlook.
 	for _, name := range []string{"REVIEW.md", "AGENTS.md", "CLAUDE.md"} {

@@ -9,6 +9,7 @@ import (
 	"github.com/tracecheck/tracecheck/internal/logbook"
 	"github.com/tracecheck/tracecheck/internal/propose"
 	"github.com/tracecheck/tracecheck/internal/report"
+	"github.com/tracecheck/tracecheck/internal/secrets"
 	"github.com/tracecheck/tracecheck/judge"
 	"github.com/tracecheck/tracecheck/verify"
 )
@@ -31,7 +32,7 @@ func (p *Prepared) Preview(ctx context.Context) *report.Plan {
 	plan, m, budget := *p.Plan, p.models, p.request.budget()
 	e := &plan.Estimate
 	if e.Budget, e.TokenBudget = budget.Requests, budget.Tokens; m.Static {
-		return &plan
+		return secrets.Scrub(&plan)
 	}
 	var book *logbook.Book
 	if m.Judge != nil {
@@ -72,7 +73,7 @@ func (p *Prepared) Preview(ctx context.Context) *report.Plan {
 	if e.OverBudget = first.OverBudget; e.OverBudget && !p.request.Partial {
 		plan.Notes = append(slices.Clip(plan.Notes), "A review would send nothing: "+p.overBudget(first)+".")
 	}
-	return &plan
+	return secrets.Scrub(&plan)
 }
 
 // firstRound forecasts the stage that reads the whole change: the proposer's, or

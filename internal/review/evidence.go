@@ -29,13 +29,13 @@ func (s *Service) Evidence(ctx context.Context, req EvidenceRequest) (*report.Ev
 	}
 	found, err := w.evidenceAt(ctx, req.At)
 	if err != nil {
-		return nil, withoutSecrets(err)
+		return nil, err
 	}
 	found.Omitted = append(found.Omitted, w.redactions()...)
 	if w.dir != w.repo.Root {
 		found.Repo = w.repo.Root
 	}
-	return found, nil
+	return secrets.Scrub(found), nil
 }
 
 // evidenceAt returns redacted evidence whose first item holds the target.
@@ -109,12 +109,4 @@ func (w *workspace) locate(text string) (at location, err error) {
 		return at, fmt.Errorf("%s: %w", text, err)
 	}
 	return at, nil
-}
-
-// withoutSecrets keeps a message from repeating a secret that the input held.
-func withoutSecrets(err error) error {
-	if clean, found := secrets.Redact(err.Error()); len(found) > 0 {
-		return errors.New(clean)
-	}
-	return err
 }

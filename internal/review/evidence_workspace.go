@@ -15,6 +15,7 @@ import (
 	"golang.org/x/text/transform"
 
 	"github.com/tracecheck/tracecheck/collect"
+	"github.com/tracecheck/tracecheck/internal/config"
 	"github.com/tracecheck/tracecheck/internal/evidence"
 	"github.com/tracecheck/tracecheck/internal/syntax"
 	"github.com/tracecheck/tracecheck/internal/xref"
@@ -32,6 +33,9 @@ type workspace struct {
 	repo *collect.Repository
 	dir  string // absolute, with symlinks resolved
 	tree collect.Tree
+	// exclude holds the config's globs, and excluded applies them.
+	exclude  []string
+	excluded func(path string) bool
 	*evidence.Finder
 }
 
@@ -47,12 +51,30 @@ func openWorkspace(ctx context.Context, dir string) (*workspace, error) {
 	if err == nil {
 		w.tree, err = repo.WorkingTree(ctx)
 	}
+	if err == nil {
+		err = w.loadExclusions(ctx)
+	}
 	if err != nil {
 		return nil, err
 	}
+	sendable := func(path string) bool { return !w.excluded(path) }
 	parses := syntax.NewCache()
-	w.Finder = &evidence.Finder{Files: evidence.NewFiles(w.read), Index: xref.New(w.tree, parses, xref.Options{SendUntracked: true}), Parses: parses}
+	w.Finder = &evidence.Finder{Files: evidence.NewFiles(w.read), Index: xref.New(w.tree, parses, xref.Options{Sendable: sendable}), Parses: parses}
 	return w, nil
+}
+
+func (w *workspace) loadExclusions(ctx context.Context) error {
+	policy, err := w.repo.Policy(ctx, collect.Options{})
+	if err != nil {
+		return err
+	}
+	file, err := config.Load(policy)
+	if err != nil {
+		return err
+	}
+	w.exclude = file.Exclude
+	w.excluded, err = collect.Excluding(w.exclude)
+	return err
 }
 
 // resolve finds the file that a typed path names from w.dir. It must lie within
@@ -102,6 +124,8 @@ func relative(dir, path string) string {
 func (w *workspace) read(path string) (string, error) {
 	info, err := os.Lstat(filepath.Join(w.repo.Root, path))
 	switch {
+	case w.excluded(path) && (err == nil || w.listed(path)):
+		return "", fmt.Errorf("%s excludes it, so it is never quoted or sent", config.Name)
 	case errors.Is(err, fs.ErrNotExist) && w.listed(path):
 		// A sparse checkout leaves files that only the tree can read.
 	case err != nil:
@@ -194,7 +218,7 @@ func redactionNote(where string) string {
 
 // marked adds to an excerpt what has been done to its lines since base.
 func (w *workspace) marked(ctx context.Context, e packets.Evidence, base string) (packets.Evidence, error) {
-	change, err := w.repo.Collect(ctx, collect.Options{Base: base, Paths: []string{filepath.Join(w.repo.Root, e.Path)}})
+	change, err := w.repo.Collect(ctx, collect.Options{Base: base, Exclude: w.exclude, Paths: []string{filepath.Join(w.repo.Root, e.Path)}})
 	if err != nil {
 		return e, err
 	}

@@ -103,7 +103,7 @@ func (s *Service) Prepare(ctx context.Context, req Request) (*Prepared, error) {
 func (p *Prepared) analyse(ctx context.Context, file config.File, rules []checks.Rule, notes []string) error {
 	req, parses := p.request, syntax.NewCache()
 	p.settleCoverage()
-	index := xref.New(p.change.After, parses, req.indexOptions())
+	index := xref.New(p.change.After, parses, req.indexOptions(p.change))
 	p.finder = &evidence.Finder{Files: evidence.OfChange(p.change), Index: index, Parses: parses}
 	req.tell(Progress{Message: "running the checks"})
 	raised, err := all.Run(ctx, checks.Input{

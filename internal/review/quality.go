@@ -10,7 +10,6 @@ import (
 	"github.com/tracecheck/tracecheck/assess"
 	"github.com/tracecheck/tracecheck/internal/digest"
 	"github.com/tracecheck/tracecheck/internal/report"
-	"github.com/tracecheck/tracecheck/internal/secrets"
 	"github.com/tracecheck/tracecheck/internal/tasks"
 	"github.com/tracecheck/tracecheck/judge"
 	"github.com/tracecheck/tracecheck/packets"
@@ -32,7 +31,7 @@ func (p *Prepared) qualityInput(packet packets.Packet) assess.Input {
 	}
 	add := func(path, role, content string) {
 		if content != "" {
-			in.Files = append(in.Files, assess.File{Path: secrets.Hide(path) + " (" + role + ")", Content: content})
+			in.Files = append(in.Files, assess.File{Path: path + " (" + role + ")", Content: content})
 		}
 	}
 	for _, source := range packet.Sources {

@@ -94,11 +94,11 @@ func (r Request) configured(file config.File) (_ Request, notes []string, err er
 		if !utf8.ValidString(text) {
 			return r, nil, fmt.Errorf("the %s is not UTF-8 (it may be Latin-1); set the terminal or the script that gave it to UTF-8", field.name)
 		}
-		text, found := secrets.Redact(text)
-		if *field.value = text; fromFile {
-			notes = append(notes, fmt.Sprintf("The %s comes from %s: %s", field.name, config.Name, text))
+		clean := secrets.Screen(text)
+		if *field.value = clean.String(); fromFile {
+			notes = append(notes, fmt.Sprintf("The %s comes from %s: %s", field.name, config.Name, clean))
 		}
-		if len(found) > 0 {
+		if clean.Redacted() {
 			notes = append(notes, fmt.Sprintf("What looks like a secret was redacted in the %s.", field.name))
 		}
 	}
@@ -121,9 +121,9 @@ func (s Scope) collectOptions(exclude []string) collect.Options {
 	}
 }
 
-func (s Scope) indexOptions() xref.Options {
+func (s Scope) indexOptions(change *collect.Change) xref.Options {
 	return xref.Options{
-		MaxFiles: s.Collection.MaxIndexFiles, MaxBytes: s.Collection.MaxIndexBytes, SendUntracked: s.untracked(),
+		MaxFiles: s.Collection.MaxIndexFiles, MaxBytes: s.Collection.MaxIndexBytes, Sendable: change.Sendable,
 		Deadline: cmp.Or(millis(s.Collection.IndexTimeoutMs), defaultIndexTimeout),
 	}
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/tracecheck/tracecheck/collect"
 	"github.com/tracecheck/tracecheck/internal/logbook"
 	"github.com/tracecheck/tracecheck/internal/report"
+	"github.com/tracecheck/tracecheck/internal/secrets"
 	"github.com/tracecheck/tracecheck/internal/tasks"
 	"github.com/tracecheck/tracecheck/judge"
 	"github.com/tracecheck/tracecheck/verify"
@@ -36,7 +37,7 @@ type VerifyRequest struct {
 func (s *Service) Verify(ctx context.Context, req VerifyRequest) (report.Verifications, error) {
 	v, err := s.prepareVerify(ctx, req)
 	if err != nil {
-		return report.Verifications{}, withoutSecrets(err)
+		return report.Verifications{}, err
 	}
 	book, shared, err := v.openLog(ctx, s)
 	if err != nil {
@@ -64,7 +65,7 @@ func (s *Service) Verify(ctx context.Context, req VerifyRequest) (report.Verific
 		}
 		all[i].Trace = book.RecordVerification(all[i].Report, asked)
 	}
-	return report.Verifications{Verifications: all}, nil
+	return secrets.Scrub(report.Verifications{Verifications: all}), nil
 }
 
 // VerifyDryRun makes the checks of [Service.Verify] and returns what it would
@@ -73,7 +74,7 @@ func (s *Service) VerifyDryRun(ctx context.Context, req VerifyRequest) (*report.
 	req.NoLog = true
 	v, err := s.prepareVerify(ctx, req)
 	if err != nil {
-		return nil, withoutSecrets(err)
+		return nil, err
 	}
 	book, _, err := v.openLog(ctx, s)
 	if err != nil {
@@ -95,7 +96,7 @@ func (s *Service) VerifyDryRun(ctx context.Context, req VerifyRequest) (*report.
 			dry.Notes = append(dry.Notes, fmt.Sprintf("If requests[%d] leaves its claim undecided, up to two more would add evidence from the repository.", i))
 		}
 	}
-	return dry, nil
+	return secrets.Scrub(dry), nil
 }
 
 // verifying is a request whose claims have all passed their checks.

@@ -182,11 +182,11 @@ func (c *checkedClaim) state(home packets.Evidence, lines collect.Range) {
 
 // redact removes secrets from one field, and notes that it did.
 func (c *checkedClaim) redact(field, text string) string {
-	clean, found := secrets.Redact(text)
-	if len(found) > 0 {
+	clean := secrets.Screen(text)
+	if clean.Redacted() {
 		c.notes = append(c.notes, redactionNote(field))
 	}
-	return clean
+	return clean.String()
 }
 
 // shown turns a path from the repository's root into the claim's own.
@@ -194,11 +194,10 @@ func (c *checkedClaim) shown(path string) string {
 	if c.w != nil {
 		path = relative(c.base, filepath.Join(c.w.repo.Root, path))
 	}
-	clean, _ := secrets.Redact(path)
-	return clean
+	return path
 }
 
-// fromRoot undoes shown, unless the path held a secret.
+// fromRoot undoes shown.
 func (c *checkedClaim) fromRoot(path string) string {
 	if c.w == nil {
 		return path

@@ -6,11 +6,9 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/tracecheck/tracecheck/internal/digest"
 	"github.com/tracecheck/tracecheck/internal/report"
-	"github.com/tracecheck/tracecheck/internal/secrets"
 	"github.com/tracecheck/tracecheck/judge"
 	"github.com/tracecheck/tracecheck/verify"
 )
@@ -95,7 +93,7 @@ func (c *checkedClaim) suggest(ctx context.Context, d verify.Decision) []verify.
 // checkUnchanged fails if a file that any round quoted has changed since.
 func (c *checkedClaim) checkUnchanged(d verify.Decision) error {
 	for _, e := range d.Evidence {
-		if c.w == nil || strings.Contains(e.Path, secrets.Marker) {
+		if c.w == nil {
 			continue
 		}
 		if err := c.w.unchanged(c.fromRoot(e.Path)); err != nil {

@@ -253,7 +253,7 @@ func (b binding) secret() bool {
 		return b.class == password && b.direct && b.quoted && passphrase(v)
 	case !b.literal:
 		whole, _ := oddness(v)
-		return len(v) >= minRandom && !strings.ContainsAny(v, "([{<") && 
+		return len(v) >= minRandom && !strings.ContainsAny(v, "([{<") &&
 			(whole > leastInCode(v, float64(max(3, 17-len(v)))) && !strings.Contains(v, ".") || mixedPassword(v))
 	case pattern(v):
 		return false

@@ -42,6 +42,20 @@ func Diff(diff string) Text {
 	return Join(append(parts, File(path, diff[start:])), "")
 }
 
+// Arguments screens a command line, where one argument can name the next.
+func Arguments(command []string) []string {
+	whole := File("command.sh", strings.Join(command, " ")).text
+	clean := make([]string, len(command))
+	for i, argument := range command {
+		if alone := File("command.sh", argument); alone.redacted || strings.Contains(whole, argument) {
+			clean[i] = alone.text
+		} else {
+			clean[i] = Marker
+		}
+	}
+	return clean
+}
+
 // scrubber remembers what it has screened, since a document repeats itself.
 type scrubber map[string]string
 

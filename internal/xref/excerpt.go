@@ -166,8 +166,8 @@ func (b *bundle) take(excerpts []packets.Evidence, limit int) (rest []packets.Ev
 	for _, e := range excerpts {
 		switch {
 		case b.shows(e):
-		case !b.q.options.SendUntracked && b.q.Tree.Untracked(e.Path):
-			if !slices.Contains(b.untracked, e.Path) {
+		case !b.sendable(e.Path):
+			if b.q.Tree.Untracked(e.Path) && !slices.Contains(b.untracked, e.Path) {
 				b.untracked = append(b.untracked, e.Path)
 			}
 		case len(e.Content) > maxExcerptBytes || b.size()+len(e.Content) > maxBytes:
@@ -183,6 +183,13 @@ func (b *bundle) take(excerpts []packets.Evidence, limit int) (rest []packets.Ev
 	return rest
 }
 
+func (b *bundle) sendable(path string) bool {
+	if b.q.options.Sendable == nil {
+		return !b.q.Tree.Untracked(path)
+	}
+	return b.q.options.Sendable(path)
+}
+
 // focus sets aside the dependencies that are not among those named, and adds
 // those of the named that are missing.
 func (b *bundle) focus(named []packets.Evidence) {
@@ -195,7 +202,7 @@ func (b *bundle) focus(named []packets.Evidence) {
 		same := func(e packets.Evidence) bool {
 			return e.Tier != packets.Aside && e.Path == n.Path && e.Range() == n.Range()
 		}
-		if !slices.ContainsFunc(b.items, same) && (b.q.options.SendUntracked || !b.q.Tree.Untracked(n.Path)) {
+		if !slices.ContainsFunc(b.items, same) && b.sendable(n.Path) {
 			b.items = append(b.items, n)
 		}
 	}

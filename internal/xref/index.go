@@ -34,8 +34,9 @@ type Options struct {
 	MaxFiles int
 	MaxBytes int
 	Deadline time.Duration
-	// SendUntracked lets untracked files be quoted. They are always read.
-	SendUntracked bool
+	// Sendable says which files may be quoted. Nil allows the tracked ones. The
+	// rest are still read.
+	Sendable func(path string) bool
 }
 
 const (

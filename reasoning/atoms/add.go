@@ -51,7 +51,7 @@ func (e *Engine) add(ctx context.Context, owner string, in Atom, fast bool) (*Re
 	if err := in.check(); err != nil {
 		return nil, err
 	}
-	in.Content, _ = secrets.Redact(in.Content)
+	in.Content = secrets.Screen(in.Content).String()
 	c, err := e.enter(ctx, owner)
 	if err != nil {
 		return nil, err
@@ -133,7 +133,7 @@ func checkName(field, name string) error {
 	if len(name) > maxName {
 		return fmt.Errorf("%s: is over the limit of %d bytes", field, maxName)
 	}
-	if _, found := secrets.Redact(name); len(found) > 0 {
+	if secrets.Screen(name).Redacted() {
 		return fmt.Errorf("%s: looks like a secret; choose another", field)
 	}
 	return nil

@@ -161,7 +161,7 @@ func (o *oldSession) convert(id string) (records []reasoning.Record, count int, 
 	}
 	for _, summary := range o.summaries {
 		for i, topic := range summary.Topics {
-			summary.Topics[i], _ = secrets.Redact(topic)
+			summary.Topics[i] = secrets.Screen(topic).String()
 		}
 		record, err := summary.record()
 		if err != nil {

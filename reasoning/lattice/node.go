@@ -29,7 +29,7 @@ func (in *input) node(edges []reasoning.Edge) (reasoning.Node, error) {
 		ID: nodePrefix + in.ID, Role: kind.role(), Vocabulary: reasoning.Thoughts, Kind: typeNames[kind],
 		Author: reasoning.ByAgent, Confidence: in.Confidence, Edges: edges, Payload: payload,
 	}
-	node.Text, _ = secrets.Redact(in.Text)
+	node.Text = secrets.Screen(in.Text).String()
 	if kind == verification && in.Result != nil {
 		node.Role, node.Stance = reasoning.Outcome, reasoning.Supports
 		if *in.Result == 0 {
@@ -56,7 +56,7 @@ func redactJSON(data []byte) []byte {
 		literal := data[start : end+1]
 		var text string
 		_ = json.Unmarshal(literal, &text) // valid, since it was just encoded
-		clean, _ := secrets.Redact(text)
+		clean := secrets.Screen(text).String()
 		if start == 1 && data[0] == ':' {
 			clean = redactMember(key, clean)
 		}
@@ -70,7 +70,7 @@ func redactJSON(data []byte) []byte {
 
 func redactMember(key, value string) string {
 	before := `"` + key + `": "`
-	member, _ := secrets.Redact(before + value + `"`)
+	member := secrets.Screen(before + value + `"`).String()
 	if rest, ok := strings.CutPrefix(member, before); ok && strings.HasSuffix(rest, `"`) {
 		return rest[:len(rest)-1]
 	}
