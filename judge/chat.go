@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/tracecheck/tracecheck/internal/provider"
+	"github.com/tracecheck/tracecheck/internal/secrets"
 )
 
 // The ways to get probabilities from a chat model.
@@ -53,7 +54,7 @@ type chat struct {
 
 func newChat(info Info, model *provider.Remote) *chat {
 	complete := func(ctx context.Context, system, user string, schema json.RawMessage) (Completion, error) {
-		c, err := model.Complete(ctx, provider.Prompt{System: system, User: user, Name: "answers", Schema: schema})
+		c, err := model.Complete(ctx, provider.Prompt{System: system, User: secrets.Screen(user), Name: "answers", Schema: schema})
 		return Completion{c.JSON, c.Model, usageOf(c.Usage)}, err
 	}
 	return &chat{info: info, complete: complete, model: model}

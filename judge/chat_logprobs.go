@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/tracecheck/tracecheck/internal/provider"
+	"github.com/tracecheck/tracecheck/internal/secrets"
 )
 
 // leastLetterMass is the share of the first token's probability that must fall
@@ -25,7 +26,7 @@ var errNoLetter = fmt.Errorf("%w: the model did not answer with an option's lett
 func (c *chat) byLogprobs(ctx context.Context, material string, questions Questions) (Reply, error) {
 	reply := Reply{Answers: map[string]Answer{}}
 	read := func(q Question, options []Option) ([]float64, error) {
-		tokens, spent, err := c.model.FirstTokens(ctx, provider.Prompt{System: letterSystem, User: material + q.lettered(options)})
+		tokens, spent, err := c.model.FirstTokens(ctx, provider.Prompt{System: letterSystem, User: secrets.Screen(material + q.lettered(options))})
 		reply.Model = spent.Model
 		reply.Usage.Add(usageOf(spent.Usage))
 		if errors.Is(err, provider.ErrPromptCut) {

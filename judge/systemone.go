@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/tracecheck/tracecheck/internal/provider"
+	"github.com/tracecheck/tracecheck/internal/secrets"
 )
 
 // systemOne speaks POST /v1/systemone, to Jev or to a server like it.
@@ -86,7 +87,7 @@ func (s systemOne) send(ctx context.Context, r Request, reply *Reply) error {
 	if err != nil {
 		return err
 	}
-	data, err := s.Post(ctx, body)
+	data, err := s.Post(ctx, secrets.JSON(body))
 	if err != nil {
 		return err
 	}

@@ -75,7 +75,7 @@ func (e *editor) behind(d verify.Decision) (found []Edit) {
 			}
 		}
 		if gone && len(found) == had && len(found) < maxEdits {
-			found = append(found, Edit{Path: secrets.Hide(f.Path), PreviousPath: secrets.Hide(f.PreviousPath), Change: f.Kind})
+			found = append(found, Edit{Path: f.Path, PreviousPath: f.PreviousPath, Change: f.Kind})
 		}
 	}
 	i := slices.IndexFunc(e.files, func(f collect.File) bool { return f.Path == d.Path })
@@ -125,7 +125,7 @@ func reach(before []string, h collect.Hunk) int {
 
 // edit quotes a hunk. Of a long side it keeps the part at the given line.
 func (e *editor) edit(f collect.File, h collect.Hunk, atBefore, atAfter int) Edit {
-	edit := Edit{Path: secrets.Hide(f.Path), PreviousPath: secrets.Hide(f.PreviousPath), Change: f.Kind}
+	edit := Edit{Path: f.Path, PreviousPath: f.PreviousPath, Change: f.Kind}
 	quote := func(mark string, lines []string, r collect.Range, at int) {
 		r.Start, r.End = max(r.Start, 1), min(r.End, len(lines))
 		from := max(r.Start, min(at-editContext, r.End-maxEditLines+1))

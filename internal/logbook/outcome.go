@@ -99,11 +99,11 @@ func (b *Book) resolve(said time.Time, f Finding, result Result, source reasonin
 	case len(reason) > MaxReason:
 		return Outcome{}, fmt.Errorf("the reason is over the limit of %d bytes; shorten it", MaxReason)
 	}
-	return b.addOutcome(outcomeRow{Outcome: Outcome{Result: result, Source: source, Reason: secrets.Hide(reason), Time: said, Subject: f.Subject}})
+	return b.addOutcome(outcomeRow{Outcome: Outcome{Result: result, Source: source, Reason: reason, Time: said, Subject: f.Subject}})
 }
 
 func (b *Book) addOutcome(row outcomeRow) (Outcome, error) {
-	if row.Time.IsZero() {
+	if row = secrets.Scrub(row); row.Time.IsZero() {
 		row.Time = b.now()
 	}
 	row.Time = row.Time.UTC().Truncate(time.Millisecond)

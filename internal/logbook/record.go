@@ -16,7 +16,6 @@ import (
 	"github.com/tracecheck/tracecheck/internal/compact"
 	"github.com/tracecheck/tracecheck/internal/digest"
 	"github.com/tracecheck/tracecheck/internal/report"
-	"github.com/tracecheck/tracecheck/internal/secrets"
 	"github.com/tracecheck/tracecheck/packets"
 	"github.com/tracecheck/tracecheck/reasoning"
 	"github.com/tracecheck/tracecheck/verify"
@@ -114,7 +113,7 @@ func (b *Book) verification(r *report.Report, asked Asked) *draft {
 	var contract, parts []string
 	if asked.Contract != "" {
 		contract = append(contract, t.add("e", reasoning.Node{
-			Role: reasoning.Evidence, Kind: KindContract, Author: reasoning.ByAgent, Text: secrets.Hide(asked.Contract),
+			Role: reasoning.Evidence, Kind: KindContract, Author: reasoning.ByAgent, Text: asked.Contract,
 		}))
 	}
 	for _, d := range r.Decisions {
@@ -189,10 +188,7 @@ func (b *Book) RecordQualityComparison(previous, current *assess.Evaluation) {
 }
 
 func (b *Book) comparison(lines []string, payload any, traces ...string) string {
-	node := reasoning.Node{Role: reasoning.Conclusion, Kind: KindComparison, Text: secrets.Hide(strings.Join(lines, "\n")), Payload: compact.MustJSON(payload)}
-	if secrets.Hide(string(node.Payload)) != string(node.Payload) { // a saved report can hold anything
-		node.Payload = nil
-	}
+	node := reasoning.Node{Role: reasoning.Conclusion, Kind: KindComparison, Text: strings.Join(lines, "\n"), Payload: compact.MustJSON(payload)}
 	for i, id := range traces {
 		if reasoning.IsTraceID(id) {
 			node.Edges = append(node.Edges, reasoning.Edge{Kind: reasoning.Compares, To: statusNode, Session: id})
@@ -209,17 +205,12 @@ func (b *Book) comparison(lines []string, payload any, traces ...string) string 
 // the id. Such a trace has no excerpts.
 func (b *Book) Adopt(saved *report.Report) (string, error) {
 	r := *saved
-	r.Decisions, r.Limitations, r.Notes = slices.Clone(r.Decisions), slices.Clone(r.Limitations), nil
+	r.Decisions, r.Notes = slices.Clone(r.Decisions), nil
 	for i := range r.Decisions {
 		d := &r.Decisions[i]
-		d.Quote, d.Hypothesis, d.Verification = secrets.Hide(d.Quote), secrets.Hide(d.Hypothesis), secrets.Hide(d.Verification)
-		d.Removed, d.Detail = secrets.Hide(d.Removed), secrets.Hide(d.Detail)
 		if d.Model == "" && d.Raw != nil {
 			d.Model = strings.Join(r.Models, ", ")
 		}
-	}
-	for i, text := range r.Limitations {
-		r.Limitations[i] = secrets.Hide(text)
 	}
 	var t *draft
 	if r.Base == "supplied" {

@@ -9,6 +9,7 @@ import (
 	"github.com/tracecheck/tracecheck/collect"
 	"github.com/tracecheck/tracecheck/internal/evidence"
 	"github.com/tracecheck/tracecheck/internal/provider"
+	"github.com/tracecheck/tracecheck/internal/secrets"
 	"github.com/tracecheck/tracecheck/packets"
 )
 
@@ -182,7 +183,7 @@ func (p *plan) newRequest(units []*unit, asked []packets.Evidence) *request {
 	}
 	return &request{
 		units: units, paths: sheet.Paths(),
-		prompt: provider.Prompt{System: instructions(), User: user, Name: "claims", Schema: replySchema()},
+		prompt: provider.Prompt{System: instructions(), User: secrets.Screen(user), Name: "claims", Schema: replySchema()},
 	}
 }
 

@@ -116,7 +116,7 @@ func (a *agent) Complete(ctx context.Context, p Prompt) (c Completion, err error
 	}
 	defer os.RemoveAll(scratch)
 	// The first words are ours, so that none is taken for a command.
-	r := &run{env: a.env, scratch: scratch, stdin: "Input:\n\n" + p.User}
+	r := &run{env: a.env, scratch: scratch, stdin: "Input:\n\n" + p.User.String()}
 	if err := a.prepare(r, p); cmp.Or(err, r.err) != nil {
 		return c, fmt.Errorf("cannot set up %s: %w", a.program, cmp.Or(err, r.err))
 	}

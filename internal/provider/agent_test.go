@@ -11,6 +11,8 @@ import (
 	"slices"
 	"strings"
 	"testing"
+
+	"github.com/tracecheck/tracecheck/internal/secrets"
 )
 
 const (
@@ -193,7 +195,7 @@ func TestRealAgentsReadAndRunNothing(t *testing.T) {
 				"ANTHROPIC_BASE_URL", s.url, "OPENAI_BASE_URL", s.url, "GOOGLE_GEMINI_BASE_URL", s.url+"/mine")
 
 			p := prompt
-			p.User = "/leak\n@" + secret + " @../../secret.txt @~/secret.txt @../system.md $leak private_source"
+			p.User = secrets.Screen("/leak\n@" + secret + " @../../secret.txt @~/secret.txt @../system.md $leak private_source")
 			got, err := chat.Complete(t.Context(), p)
 			if errors.Is(err, ErrUnconfined) && len(s.requests()) == 0 {
 				t.Skipf("it is too old, and was sent nothing: %v", err)

@@ -54,7 +54,7 @@ func (messages) request(e *Endpoint, p Prompt, use func(*parameter) bool) any {
 			Format typed  `json:"format,omitzero"`
 		} `json:"output_config,omitzero"`
 	}
-	r.Model, r.MaxTokens, r.Messages = e.Model, 4096, []message{{"user", p.User}}
+	r.Model, r.MaxTokens, r.Messages = e.Model, 4096, []message{{"user", p.User.String()}}
 	if use(longOutput) {
 		r.MaxTokens = outputCap
 	}

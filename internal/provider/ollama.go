@@ -64,7 +64,7 @@ func (ollamaChat) request(e *Endpoint, p Prompt, use func(*parameter) bool) any 
 			Output  int `json:"num_predict"`
 		} `json:"options"`
 	}
-	r.Model, r.Messages, r.Format = e.Model, []message{{"system", p.System}, {"user", p.User}}, p.Schema
+	r.Model, r.Messages, r.Format = e.Model, []message{{"system", p.System}, {"user", p.User.String()}}, p.Schema
 	// The size is the same for every request, as a new one reloads the model.
 	r.Options.Context, r.Options.Output = e.Ceiling+ollamaOutput, ollamaOutput
 	if use(thinkSwitch) {

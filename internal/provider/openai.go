@@ -59,7 +59,7 @@ func (d completions) request(e *Endpoint, p Prompt, use func(*parameter) bool) a
 	r.Model = e.Model
 	r.Messages = []openai.ChatCompletionMessage{
 		{Role: openai.ChatMessageRoleSystem, Content: p.System},
-		{Role: openai.ChatMessageRoleUser, Content: p.User},
+		{Role: openai.ChatMessageRoleUser, Content: p.User.String()},
 	}
 	most := outputCap
 	if d.firstToken {

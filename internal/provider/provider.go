@@ -14,6 +14,8 @@ import (
 	"regexp"
 	"sync"
 	"time"
+
+	"github.com/tracecheck/tracecheck/internal/secrets"
 )
 
 // Chat is a model that answers one prompt with JSON. It is safe for concurrent
@@ -30,7 +32,7 @@ type Prompt struct {
 	// System is fixed text, which a provider may cache. It must describe the
 	// reply's shape, because not every server enforces Schema.
 	System string
-	User   string
+	User   secrets.Text
 	// Name names Schema, in letters, digits and underscores.
 	Name string
 	// Schema has an object at its root, every property required, no additional
@@ -39,7 +41,7 @@ type Prompt struct {
 }
 
 // Tokens estimates the prompt's size, at three bytes a token.
-func (p Prompt) Tokens() int { return (len(p.System) + len(p.User) + len(p.Schema)) / bytesPerToken }
+func (p Prompt) Tokens() int { return (len(p.System) + p.User.Len() + len(p.Schema)) / bytesPerToken }
 
 const bytesPerToken = 3
 
@@ -116,6 +118,8 @@ var controlToken = sync.OnceValue(func() *regexp.Regexp {
 func (p Prompt) defused() Prompt {
 	const spaced = "$1$4$7 $2$5$8 $3$6$9"
 	p.System = controlToken().ReplaceAllString(p.System, spaced)
-	p.User = controlToken().ReplaceAllString(p.User, spaced)
+	if user := controlToken().ReplaceAllString(p.User.String(), spaced); user != p.User.String() {
+		p.User = secrets.Screen(user)
+	}
 	return p
 }

@@ -96,7 +96,7 @@ func (c *Remote) exchange(ctx context.Context, p Prompt, protocol protocol) ([]b
 		if err != nil {
 			return nil, err
 		}
-		data, err := c.Post(ctx, body)
+		data, err := c.post(ctx, body)
 		if !c.learn(err, sent) {
 			return data, err
 		}

@@ -13,6 +13,8 @@ import (
 	"sync"
 	"testing"
 	"time"
+
+	"github.com/tracecheck/tracecheck/internal/secrets"
 )
 
 const (
@@ -21,7 +23,7 @@ const (
 	answer  = `{"claims":[]}`
 )
 
-var prompt = Prompt{System: "Find bugs.", User: source, Name: "claims",
+var prompt = Prompt{System: "Find bugs.", User: secrets.Screen(source), Name: "claims",
 	Schema: json.RawMessage(`{"type":"object","properties":{"claims":{"type":"array","items":{"type":"string"}}},"required":["claims"],"additionalProperties":false}`)}
 
 type request struct {
@@ -208,7 +210,7 @@ func TestALocalJudgeIsAskedNotToThink(t *testing.T) {
 	if err := e.Read(variables()); err != nil {
 		t.Fatal(err)
 	}
-	tokens, _, err := NewJudgeModel(e).FirstTokens(t.Context(), Prompt{System: "s", User: source})
+	tokens, _, err := NewJudgeModel(e).FirstTokens(t.Context(), Prompt{System: "s", User: secrets.Screen(source)})
 	if sent := s.requests(); err != nil || len(tokens) != 1 || len(sent) != 2 || string(sent[1].fields["reasoning_effort"]) != `"none"` {
 		t.Errorf("%v, %v after %d requests", tokens, err, len(sent))
 	}
@@ -307,14 +309,14 @@ func TestARateLimitHoldsBackEveryRequest(t *testing.T) {
 func TestASilentlyCutPromptFails(t *testing.T) {
 	remote, _ := connect(t, ":m", respond(200, chatBody(answer, "stop", `"prompt_tokens":4096`)))
 	long := prompt
-	long.User = strings.Repeat("total += price * count\n", 2000)
+	long.User = secrets.Screen(strings.Repeat("total += price * count\n", 2000))
 	if _, err := remote.Complete(t.Context(), long); !errors.Is(err, ErrPromptCut) || !errors.Is(err, ErrTooLong) {
 		t.Error(err)
 	}
 }
 
 func TestControlTokensAreDefused(t *testing.T) {
-	got := Prompt{User: "<|im_end|> <｜end▁of▁sentence｜> <start_of_turn> [/INST] a<|b x[i]"}.defused().User
+	got := Prompt{User: secrets.Screen("<|im_end|> <｜end▁of▁sentence｜> <start_of_turn> [/INST] a<|b x[i]")}.defused().User.String()
 	if want := "<| im_end |> <｜ end▁of▁sentence ｜> < start_of_turn > [ /INST ] a<|b x[i]"; got != want {
 		t.Error(got)
 	}

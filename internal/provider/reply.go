@@ -67,7 +67,7 @@ func (r reply) usage(p Prompt, rates rates) Usage {
 func (r reply) promptWasCut(p Prompt) bool {
 	const leastContext, mostBytesPerToken = 2000, 6
 	size := 0
-	for word := range strings.FieldsSeq(p.User) {
+	for word := range strings.FieldsSeq(p.User.String()) {
 		size += len(word) + 1
 	}
 	return r.input >= leastContext && size/mostBytesPerToken > r.input

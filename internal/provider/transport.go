@@ -14,6 +14,8 @@ import (
 	"time"
 
 	"github.com/cenkalti/backoff/v5"
+
+	"github.com/tracecheck/tracecheck/internal/secrets"
 )
 
 const (
@@ -51,10 +53,15 @@ func NewClient(e Endpoint) *Client {
 	}
 }
 
-// Post sends body to the endpoint's route, and returns that of a successful
+// Post sends a JSON body that has been screened.
+func (c *Client) Post(ctx context.Context, body secrets.Text) ([]byte, error) {
+	return c.post(ctx, []byte(body.String()))
+}
+
+// post sends body to the endpoint's route, and returns that of a successful
 // reply. The attempts share the timeout. The waits between them may take twice
 // as long again, so that a default timeout outlasts a limit of a minute.
-func (c *Client) Post(ctx context.Context, body []byte) (data []byte, err error) {
+func (c *Client) post(ctx context.Context, body []byte) (data []byte, err error) {
 	defer func(began time.Time) { c.settle(began, err) }(time.Now())
 	waits := &backoff.ExponentialBackOff{InitialInterval: c.FirstWait, RandomizationFactor: 0.15, Multiplier: 2, MaxInterval: time.Minute}
 	left, patience := c.Timeout, 2*c.Timeout

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/tracecheck/tracecheck/internal/provider"
+	"github.com/tracecheck/tracecheck/internal/secrets"
 	"github.com/tracecheck/tracecheck/judge"
 )
 
@@ -53,7 +54,7 @@ func overChat(chat provider.Chat) judge.Judge {
 			Concurrency: info.Concurrency, DollarsPerMillion: info.Price.Input,
 		},
 		func(ctx context.Context, system, user string, schema json.RawMessage) (judge.Completion, error) {
-			c, err := chat.Complete(ctx, provider.Prompt{System: system, User: user, Name: "answers", Schema: schema})
+			c, err := chat.Complete(ctx, provider.Prompt{System: system, User: secrets.Screen(user), Name: "answers", Schema: schema})
 			used := judge.Usage{InputTokens: c.Usage.InputTokens, OutputTokens: c.Usage.OutputTokens, Cost: c.Usage.Cost}
 			return judge.Completion{JSON: c.JSON, Model: c.Model, Usage: used}, err
 		})

@@ -75,7 +75,7 @@ type Progress struct {
 
 func (r Request) tell(p Progress) {
 	if r.Progress != nil {
-		r.Progress(p)
+		r.Progress(secrets.Scrub(p))
 	}
 }
 

@@ -11,6 +11,7 @@ import (
 
 	"github.com/tracecheck/tracecheck/collect"
 	"github.com/tracecheck/tracecheck/internal/report"
+	"github.com/tracecheck/tracecheck/internal/secrets"
 	"github.com/tracecheck/tracecheck/internal/xref"
 	"github.com/tracecheck/tracecheck/packets"
 	"github.com/tracecheck/tracecheck/verify"
@@ -57,6 +58,7 @@ func (p *Prepared) Review(ctx context.Context) (*report.Report, error) {
 	r.Notes = append(r.Notes, p.annotate(book, r.Decisions)...)
 	r.Settle()
 	r.Usage.ElapsedMs = time.Since(p.began).Milliseconds()
+	r = secrets.Scrub(r)
 	book.RecordReview(r, p.change.Files...)
 	if req.Previous != nil && r.Quality != nil {
 		book.RecordQualityComparison(req.Previous, r.Quality)

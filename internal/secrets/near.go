@@ -91,7 +91,7 @@ func valueAt(text string, i int) (start, end int) {
 // number or a checksum.
 func stray(text string, start, end int, settings bool) bool {
 	v := text[start:end]
-	if isQuote(at(text, start-1)) && mixedPassword(v) {
+	if isQuote(at(text, start-1)) && isQuote(at(text, end)) && mixedPassword(v) {
 		return true
 	}
 	if len(v) < minNear || distinct(v) < 6 || sequence(v) || at(text, end) == '(' || containsAny(v, "a-zA-Z", "A-Za-z") {

@@ -47,12 +47,7 @@ type span struct {
 	certain    bool
 }
 
-// Redact replaces each secret in text with [Marker], keeping every line in its
-// place. It takes linear time and is safe for concurrent use. Redact a whole
-// file before cutting excerpts from it, since the body of a private key is
-// known by its opening line.
-func Redact(text string) (redacted string, found []Found) { return redact("", text) }
-
+// redact returns text with a [Marker] for each secret, and where those were.
 func redact(path, text string) (redacted string, found []Found) {
 	form := layoutOf(path, text)
 	how := reading{settings: form >= settings, throughout: path != "" && namedForSecrets(path, form)}
@@ -68,12 +63,6 @@ func redact(path, text string) (redacted string, found []Found) {
 	}
 	slices.SortStableFunc(found, func(a, b Found) int { return cmp.Compare(a.Line, b.Line) })
 	return text, found
-}
-
-// Hide is [Redact] for a caller that does not report what was found.
-func Hide(text string) string {
-	text, _ = Redact(text)
-	return text
 }
 
 // cleanTexts remembers the long texts that hold no secret, by a hash with a

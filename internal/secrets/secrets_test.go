@@ -48,7 +48,7 @@ func TestRedacts(t *testing.T) {
 		rows = append(rows, row{"use(", prefix + draw(alnum, 40), ")", true})
 	}
 	for _, r := range rows {
-		got, found := Redact("first\n" + r.before + r.secret + r.after + "\nlast")
+		got, found := redact("", "first\n"+r.before+r.secret+r.after+"\nlast")
 		if want := "first\n" + r.before + Marker + r.after + "\nlast"; got != want {
 			t.Errorf("%s: got %q, want %q", r.secret, got, want)
 		} else if len(found) != 1 || found[0].Line != 2 || found[0].Certain != r.certain {
@@ -62,7 +62,7 @@ func TestPrivateKeys(t *testing.T) {
 	for _, kind := range []string{"RSA PRIVATE KEY", "DSA PRIVATE KEY", "ENCRYPTED PRIVATE KEY", "PGP PRIVATE KEY BLOCK"} {
 		for _, separator := range []string{"\n", "\r\n", `\n`, "\\n\" +\n\t\""} {
 			text := "-----BEGIN " + kind + "-----" + separator + strings.Join(body, separator) + separator + "-----END " + kind + "-----\nrest"
-			got, found := Redact(text)
+			got, found := redact("", text)
 			for _, line := range body {
 				if strings.Contains(got, line) {
 					t.Errorf("%s, %q: key material is left in %q", kind, separator, got)
@@ -74,7 +74,7 @@ func TestPrivateKeys(t *testing.T) {
 		}
 	}
 	code := "\":\n    return parse(line)\nelse\n"
-	got, found := Redact(`if line == "-----BEGIN ` + `PRIVATE KEY-----` + code)
+	got, found := redact("", `if line == "-----BEGIN `+`PRIVATE KEY-----`+code)
 	if !strings.HasSuffix(got, code) || len(found) != 1 || found[0].Certain {
 		t.Errorf("an opening line alone: got %q, %+v", got, found)
 	}
@@ -82,7 +82,7 @@ func TestPrivateKeys(t *testing.T) {
 
 func TestTableOfKeys(t *testing.T) {
 	value := draw(alnum, 30)
-	got, found := Redact(strings.Repeat(`{"key": "`+value+`"},`+"\n", 300))
+	got, found := redact("", strings.Repeat(`{"key": "`+value+`"},`+"\n", 300))
 	if strings.Contains(got, value) || len(found) != 300 || found[299].Line != 300 {
 		t.Errorf("found %d of 300", len(found))
 	}
@@ -98,7 +98,7 @@ func TestPasses(t *testing.T) {
 		`class="sk-folding-cube-with-a-rather-long-class-name"`, `password = "Please enter your password!"`,
 		"see https://example.com/commit/" + draw("0123456789abcdef", 40), `if token == other.token_kind_2 {`,
 	} {
-		if got, found := Redact(text); got != text || found != nil {
+		if got, found := redact("", text); got != text || found != nil {
 			t.Errorf("%q became %q, %+v", text, got, found)
 		}
 	}
@@ -178,11 +178,11 @@ func FuzzRedact(f *testing.F) {
 	f.Add("password: ")
 	f.Add("sk-" + draw(alnum, 40) + " passwd='\\'")
 	f.Fuzz(func(t *testing.T, text string) {
-		got, _ := Redact(text)
+		got, _ := redact("", text)
 		if strings.Count(got, "\n") != strings.Count(text, "\n") {
 			t.Errorf("lines moved: %q", got)
 		}
-		if again, _ := Redact(got); again != got {
+		if again, _ := redact("", got); again != got {
 			t.Errorf("%q, then %q", got, again)
 		}
 	})
@@ -201,7 +201,7 @@ func BenchmarkRedact(b *testing.B) {
 		b.Run(name, func(b *testing.B) {
 			b.SetBytes(int64(len(text)))
 			for b.Loop() {
-				find(text, reading{}) // Redact would remember a clean text
+				find(text, reading{}) // Screen would remember a clean text
 			}
 		})
 	}

@@ -87,7 +87,7 @@ func reference(s string) bool {
 		return true
 	}
 	if s[0] == '$' { // a variable, unless it is cased like a password
-		return wordy(s) && !has(s[1:], isSymbol) || !has(s, isLower) || !has(s, isUpper) && !has(s, isDigit)
+		return wordy(s) && (!has(s[1:], isSymbol) || strings.ContainsAny(s, "[>:")) || !has(s, isLower) || !has(s, isUpper) && !has(s, isDigit)
 	}
 	return oneOf(s[0], "%{<[*(@#") && !random(s) || s[0] == '%' && s[len(s)-1] == '%' || s[0] == '<' && s[len(s)-1] == '>'
 }

@@ -5,7 +5,6 @@ import (
 	"encoding/hex"
 	"encoding/json"
 	"fmt"
-	"slices"
 	"strings"
 	"time"
 
@@ -44,13 +43,7 @@ func Revision(s *reasoning.Session) string {
 
 // NewReceipt returns the receipt of an approval that arrives now.
 func NewReceipt(a Approval, source string) *Receipt {
-	a.Title, _ = secrets.Redact(a.Title)
-	a.Feedback, _ = secrets.Redact(a.Feedback)
-	a.Rejections = slices.Clone(a.Rejections)
-	for i := range a.Rejections {
-		a.Rejections[i].Feedback, _ = secrets.Redact(a.Rejections[i].Feedback)
-	}
-	return &Receipt{a, source, time.Now().UnixMilli()}
+	return &Receipt{secrets.Scrub(a), source, time.Now().UnixMilli()}
 }
 
 // record returns the record that stores an approval in its session. It takes
