@@ -128,15 +128,16 @@ func (s *Symbols) Methods(name string) []*Decl {
 	return s.index.methods[name]
 }
 
-// Aliases returns the imports and exports that name a module, or that give
-// something a name other than its own.
+// Aliases returns the imports and exports that name a module, and those and
+// the variables and keys that give something a name other than its own.
 func (s *Symbols) Aliases() []*Decl {
 	s.index.aliasesOnce.Do(func() {
 		for _, d := range s.Decls {
-			if d.Kind != ImportDecl || d.Name == "" || d.Values[0] == nil {
+			if d.Name == "" || len(d.Values) != 1 || d.Values[0] == nil {
 				continue
 			}
-			if v := d.Values[0]; v.Op == ModuleOp || v.Op == InlineOp || v.Name != d.Name {
+			if v := d.Values[0]; d.Kind == ImportDecl && (v.Op == ModuleOp || v.Op == InlineOp || v.Name != d.Name) ||
+				d.Kind == VarDecl && !d.Local() && (v.Op == NameOp || v.Op == MemberOp) && v.Name != d.Name {
 				s.index.aliases = append(s.index.aliases, d)
 			}
 		}

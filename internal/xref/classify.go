@@ -39,14 +39,24 @@ func (q *Query) classify(d Def, source *Source, ref syntax.Ref) Use {
 			}
 		}
 	}
+	ambiguous := false
+	if rules.Overloads && ref.Call != nil && d.Kind == syntax.FuncDecl {
+		// Whatever the receiver is, d's own class must pick d for these arguments.
+		if own, _ := q.picked(source, ref.Call, d); !slices.ContainsFunc(own, d.Same) {
+			return use
+		}
+		if v.Kind == Definition && v.Defs[0].Kind == syntax.FuncDecl {
+			if v.Defs, ambiguous = q.picked(source, ref.Call, v.Defs[0]); v.Defs == nil {
+				return use
+			}
+		}
+	}
 	use.Doubt, use.Bound = v.Doubt, v.On == nil || v.On.Kind == Instance
 	switch {
 	case v.holds(d):
-		if rules.Overloads && Misfit(d.Decl, ref.Call, true) != "" &&
-			slices.ContainsFunc(v.Defs, func(other Def) bool { return Misfit(other.Decl, ref.Call, true) == "" }) {
-			return use
+		if use.Tie = Direct; ambiguous {
+			use.Tie, use.Doubt = Dispatch, "another overload may take the call"
 		}
-		use.Tie = Direct
 	case !rules.Dynamic && Misfit(d.Decl, ref.Call, true) != "" && Misfit(d.Decl, ref.Call, false) != "":
 		return use
 	case q.dispatches(d, ref, v):

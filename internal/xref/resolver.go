@@ -28,6 +28,10 @@ type Resolver interface {
 	ModuleName(p string) string
 	Rules() *Rules
 
+	// Pick returns those of some overloads that a call may run, going by its
+	// arguments. An earlier one overrides a later one of the same parameters.
+	Pick(q *Query, from *Source, call *syntax.Call, overloads []Def) []Def
+
 	// The rest keep a proof from being wrong. [Defaults] answers no to each.
 
 	// Excuses reports whether the code means or allows the use at n to fail.
@@ -46,6 +50,9 @@ type Resolver interface {
 
 // Defaults is embedded by a [Resolver] that has no need of some methods.
 type Defaults struct{}
+
+// Pick implements [Resolver].
+func (Defaults) Pick(_ *Query, _ *Source, _ *syntax.Call, overloads []Def) []Def { return overloads }
 
 // Excuses implements [Resolver].
 func (Defaults) Excuses(*Source, syntax.Node, string) bool { return false }

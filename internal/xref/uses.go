@@ -230,7 +230,7 @@ func (q *Query) examine(s *subject, source *Source) {
 		names = append(names, s.Name)
 	}
 	for _, d := range source.Symbols.Aliases() {
-		if slices.Contains(names, d.Name) {
+		if slices.Contains(names, d.Name) || d.Kind == syntax.VarDecl && (s.Kind != syntax.FuncDecl || s.Is(syntax.Property)) {
 			continue
 		}
 		imported := d.Values[0]
