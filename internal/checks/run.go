@@ -198,7 +198,7 @@ func (r *run) load(ctx context.Context, in Input) error {
 		if file.refusal != nil && !errors.Is(file.refusal, syntax.ErrNoGrammar) {
 			r.notes = append(r.notes, fmt.Sprintf("%s is reviewed by line windows: %v.", file.Path, file.refusal))
 		} else if line := file.newSyntaxError(); line > 0 {
-			r.notes = append(r.notes, fmt.Sprintf("%s does not parse at line %d, so the checks can miss defects there. Make sure that it compiles.", file.Path, line))
+			r.notes = append(r.notes, fmt.Sprintf("%s has syntax at line %d that Tracecheck cannot read, so the checks can miss defects there.", file.Path, line))
 		}
 	}
 	return nil

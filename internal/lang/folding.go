@@ -5,9 +5,6 @@ import (
 	"strings"
 )
 
-// minFoldedBody is the size below which a body costs less to parse than to put off.
-const minFoldedBody = 64
-
 // Folding tells how to pick out a language's function bodies by counting
 // brackets, at a small part of the cost of parsing. It may be wrong: the parser
 // confirms each body.
@@ -39,8 +36,8 @@ type Scanner struct {
 // Around returns the text before the token, and after it.
 func (s *Scanner) Around() (before, after string) { return s.text[:s.at-len(s.Token)], s.text[s.at:] }
 
-// Bodies lists, in order, the function bodies that declare nothing but variables.
-func (f *Folding) Bodies(text string) (bodies []Extent) {
+// Bodies lists, in order, the function bodies of some size that declare nothing but variables.
+func (f *Folding) Bodies(text string, minSize int) (bodies []Extent) {
 	s := &Scanner{folding: f, text: text}
 	for rereading := 4 * len(text); f.Seek(s); {
 		start := s.at - 1
@@ -49,7 +46,7 @@ func (f *Folding) Bodies(text string) (bodies []Extent) {
 			return nil
 		}
 		switch size := s.at - start; {
-		case !declares && size >= minFoldedBody:
+		case !declares && size >= minSize:
 			bodies = append(bodies, Extent{start, s.at})
 		case declares && f.Inner && size < rereading:
 			// Its inner functions and the blocks of its branches may still fold.

@@ -39,6 +39,11 @@ type Language struct {
 	// Mask, if set, rewrites what the grammar must never see. It moves no byte
 	// and no line break.
 	Mask func(text string) string
+	// Retries are other masks, which are tried in order on a text that has errors.
+	// Most come from [Rewriter], for syntax that is newer than the grammar.
+	Retries []func(text string) string
+	// Variant, if set, picks by a file's text the language to parse it as.
+	Variant func(text string) *Language
 	// Roles lists the node kinds of each role, with white space between them.
 	Roles map[Role]string
 	// Slots says where the kinds that each key lists keep their parts, if not in

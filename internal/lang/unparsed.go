@@ -38,10 +38,8 @@ func indexUnparsed() map[string]*Language {
 		{"scala", ".scala", Java, 0},
 		{"shell", ".sh .bash .zsh", "", LineBased},
 		{"sql", ".sql", "", 0},
-		{"svelte", ".svelte", Script, 0},
 		{"swift", ".swift", "", 0},
 		{"terraform", ".tf", "", 0},
-		{"vue", ".vue", Script, 0},
 		{"zig", ".zig", "", 0},
 
 		{"build", ".gradle .cmake .bat .cmd .psm1", "", Data},

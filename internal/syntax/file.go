@@ -45,20 +45,18 @@ func (f *File) HasErrors() bool { return f.hasErrors }
 
 // Unreliable reports whether errors cover over a quarter of the file, so that
 // line windows describe it better than its tree does.
-func (f *File) Unreliable() bool {
-	if !f.hasErrors {
-		return false
-	}
-	covered := 0
-	for i := int32(0); int(i) < len(f.nodes); {
-		if r := &f.nodes[i]; r.symbol == errorSymbol {
-			covered += int(r.end - r.start)
-			i = r.after
-		} else {
-			i++
+func (f *File) Unreliable() bool { return f.hasErrors && damage(f.nodes)*4 > len(f.Text) }
+
+// damage counts the bytes that errors cover, and one for each token that was assumed.
+func damage(nodes []record) (covered int) {
+	for i := int32(0); int(i) < len(nodes); i++ {
+		if r := &nodes[i]; r.symbol == errorSymbol {
+			covered, i = covered+int(r.end-r.start), r.after-1
+		} else if r.flags&flagMissing != 0 {
+			covered++
 		}
 	}
-	return covered*4 > len(f.Text)
+	return covered
 }
 
 // Lines returns the text of lines start to end, counted from 1 and clipped to

@@ -16,6 +16,9 @@ import (
 // minFolded is the size from which a file's function bodies are folded.
 const minFolded = 4 << 10
 
+// minFoldedBody is the size below which a body costs less to parse than to put off.
+const minFoldedBody = 64
+
 // fold is a function body, or a block within one, that is parsed when something first looks inside. The
 // file's own tree holds it as an empty block.
 type fold struct {
@@ -36,7 +39,7 @@ func Bodies(path, text string) (bodies []string) {
 	if len(text) < minFolded || folding == nil {
 		return nil
 	}
-	for _, body := range folding.Bodies(text) {
+	for _, body := range folding.Bodies(text, minFoldedBody) {
 		bodies = append(bodies, text[body.Start:body.End])
 	}
 	return bodies
@@ -44,11 +47,11 @@ func Bodies(path, text string) (bodies []string) {
 
 // parseFolded parses f's text with its function bodies left out. It reports
 // false if there are none, or if the parser does not take them for blocks.
-func (f *File) parseFolded(o parseOptions) bool {
+func (f *File) parseFolded(minBody int, o parseOptions) bool {
 	if f.Language.Folding == nil {
 		return false
 	}
-	bodies := f.Language.Folding.Bodies(f.Text)
+	bodies := f.Language.Folding.Bodies(f.Text, minBody)
 	// The second try leaves in what the first showed to be something else.
 	for try := 0; try < 2 && len(bodies) > 0; try++ {
 		if f.parseWithout(bodies, o) != nil {

@@ -99,19 +99,29 @@ func parse(language *lang.Language, text string, o parseOptions) (*File, error) 
 	case len(text) > minifiedBytes && len(text)/lines > minifiedLine:
 		return nil, ErrMinified
 	}
+	if language.Variant != nil {
+		language = language.Variant(text)
+	}
 	file := &File{Language: language, Text: text, grammar: grammarOf(language), lineStarts: lineStarts(text, lines)}
-	if o.inspect == nil && len(text) >= minFolded && file.parseFolded(o) {
+	if o.inspect == nil && len(text) >= minFolded && file.parseFolded(minFoldedBody, o) {
 		return file, nil
 	}
 	if err := file.parseText(text, parseTimeout, o); err != nil {
 		return nil, err
+	}
+	if file.hasErrors && o.inspect == nil {
+		// Folding keeps an error within its body.
+		folded := &File{Language: language, Text: text, grammar: file.grammar, lineStarts: file.lineStarts}
+		if folded.parseFolded(0, parseOptions{}) && !folded.hasErrors {
+			return folded, nil
+		}
 	}
 	return file, nil
 }
 
 // parseText gives f the nodes of text.
 func (f *File) parseText(text string, limit time.Duration, o parseOptions) error {
-	source := text
+	source, deadline := text, time.Now().Add(limit)
 	if f.Language.Mask != nil {
 		source = f.Language.Mask(text)
 	}
@@ -128,8 +138,19 @@ func (f *File) parseText(text string, limit time.Duration, o parseOptions) error
 	if err != nil {
 		return ErrTimeout
 	}
+	f.nodes, f.hasErrors = flatten(tree.RootNode()), tree.RootNode().HasError()
+	for _, retry := range f.Language.Retries {
+		if !f.hasErrors || len(f.nodes) == 0 {
+			break
+		}
+		if other := retry(text); other != source {
+			if better := f.improve(other, time.Until(deadline)); better != nil {
+				tree.Close()
+				tree, source = better, other
+			}
+		}
+	}
 	root := tree.RootNode()
-	f.nodes, f.hasErrors = flatten(root), root.HasError()
 	if o.last != nil && !f.hasErrors {
 		o.last.keep(tree, source)
 	} else {
@@ -142,6 +163,21 @@ func (f *File) parseText(text string, limit time.Duration, o parseOptions) error
 		o.inspect(f, root)
 	}
 	return nil
+}
+
+// improve gives f the nodes of source, and returns their tree, if they have fewer errors than its own.
+func (f *File) improve(source string, limit time.Duration) *sitter.Tree {
+	tree, err := f.grammar.parse(source, nil, max(limit, time.Millisecond))
+	if err != nil {
+		return nil
+	}
+	nodes, hasErrors := flatten(tree.RootNode()), tree.RootNode().HasError()
+	if len(nodes) == 0 || hasErrors && damage(nodes) >= damage(f.nodes) {
+		tree.Close()
+		return nil
+	}
+	f.nodes, f.hasErrors = nodes, hasErrors
+	return tree
 }
 
 func (g *grammar) parse(source string, earlier *sitter.Tree, limit time.Duration) (*sitter.Tree, error) {

@@ -6,6 +6,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	sitter "github.com/smacker/go-tree-sitter"
 
@@ -16,6 +17,8 @@ import (
 // concurrent use, and its C memory is freed with it.
 type Query struct {
 	language   *lang.Language
+	source     string
+	variants   sync.Map // of *lang.Language to *Query
 	compiled   *sitter.Query
 	captures   []string      // by capture id
 	predicates [][]predicate // by pattern
@@ -62,7 +65,7 @@ func NewQuery(language *lang.Language, source string) (*Query, error) {
 	if err != nil {
 		return nil, queryError(source, err)
 	}
-	q := &Query{language: language, compiled: compiled}
+	q := &Query{language: language, source: source, compiled: compiled}
 	for id := range compiled.CaptureCount() {
 		q.captures = append(q.captures, compiled.CaptureNameForId(id))
 	}
@@ -79,6 +82,19 @@ func NewQuery(language *lang.Language, source string) (*Query, error) {
 		}
 	}
 	return q, nil
+}
+
+// in returns q as it is for a file's language, which may be a variant of q's own, or nil.
+func (q *Query) in(language *lang.Language) *Query {
+	if q.language == language {
+		return q
+	}
+	variant, ok := q.variants.Load(language)
+	if !ok {
+		variant, _ = NewQuery(language, q.source) // one that does not fit matches nothing
+		q.variants.Store(language, variant)
+	}
+	return variant.(*Query)
 }
 
 // Captures lists the names that the query captures. Callers must not modify it.
@@ -153,14 +169,14 @@ func (c *Cache) Search(path, text string, queries []*Query, spans []Lines) ([][]
 	search := func(file *File, root *sitter.Node) {
 		found = make([][]Match, len(queries))
 		for i, q := range queries {
-			if q.language == file.Language {
+			if q = q.in(file.Language); q != nil {
 				found[i] = q.run(file, root, spans)
 			}
 		}
 	}
 	file, err := c.load(lang.Of(path), text, parseOptions{inspect: search})
 	if err == nil && found == nil {
-		_, err = parse(file.Language, text, parseOptions{inspect: func(_ *File, root *sitter.Node) { search(file, root) }})
+		_, err = parse(lang.Of(path), text, parseOptions{inspect: func(_ *File, root *sitter.Node) { search(file, root) }})
 	}
 	return found, err
 }

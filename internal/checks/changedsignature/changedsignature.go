@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/tracecheck/tracecheck/internal/checks"
+	"github.com/tracecheck/tracecheck/internal/checks/code"
 	"github.com/tracecheck/tracecheck/internal/lang"
 	"github.com/tracecheck/tracecheck/internal/syntax"
 	"github.com/tracecheck/tracecheck/internal/xref"
@@ -83,7 +84,7 @@ func narrowed(r xref.Revision) bool {
 		return false // callers see its declared type
 	}
 	for _, old := range r.Before {
-		if old.Is(syntax.Property) || old.Node.HasError() || r.After[0].Node.HasError() {
+		if old.Is(syntax.Property) || garbled(old) || garbled(r.After[0]) {
 			return false
 		}
 		var calls []*syntax.Call
@@ -103,6 +104,22 @@ func narrowed(r xref.Revision) bool {
 			calls = append(calls, required, &every, &unknown)
 		}
 		if slices.ContainsFunc(calls, func(call *syntax.Call) bool { return breaks(r, call, false) }) {
+			return true
+		}
+	}
+	return false
+}
+
+// garbled reports whether a syntax error lies in a function outside its body.
+func garbled(d xref.Def) bool {
+	function := d.Node
+	if !code.IsFunction(function) {
+		function = cmp.Or(function.Slot(lang.Value, lang.Right), function)
+	}
+	// Recovery may leave the start of a broken body between the signature and what it takes for the body.
+	signature := function.Slot(lang.Result, lang.Parameters, lang.OnlyParameter)
+	for child := range function.AllChildren() {
+		if child.HasError() && !child.Fills(lang.Body) && (!signature.Ok() || child.StartByte() < signature.EndByte() || function.Language().Folding != nil) {
 			return true
 		}
 	}

@@ -12,7 +12,8 @@ import (
 func init() {
 	lang.Register(&lang.Language{
 		Name: "go", Extensions: []string{".go"}, Nulls: []string{"nil"},
-		Grammar: grammar.GetLanguage, Roles: roles, Slots: slots, Resolved: true, Folding: folding,
+		Grammar: grammar.GetLanguage, Roles: roles, Slots: slots, Resolved: true,
+		Retries: []func(string) string{newer}, Folding: folding,
 	})
 	syntax.RegisterReader(lang.Go, reader{})
 	xref.RegisterResolver(lang.Go, newResolver)

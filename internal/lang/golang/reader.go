@@ -157,7 +157,7 @@ func (r reader) typeSpec(b *syntax.Builder, n syntax.Node) {
 		b.Members(d, body)
 	case body.Kind() == "struct_type":
 		b.Members(d, body)
-	case n.Kind() == "type_alias":
+	case isAlias(n):
 		d.Kind, d.Type = syntax.AliasDecl, r.Expr(body)
 	default:
 		d.Type = r.Expr(body)

@@ -13,7 +13,8 @@ func init() {
 	lang.Register(&lang.Language{
 		Name: "java", Extensions: []string{".java"}, Nulls: []string{"null"},
 		Tests:   lang.Tests{Folders: []string{"androidtest"}},
-		Grammar: grammar.GetLanguage, Roles: roles, Slots: slots, Resolved: true, Folding: folding,
+		Grammar: grammar.GetLanguage, Roles: roles, Slots: slots, Resolved: true,
+		Retries: []func(string) string{newer}, Folding: folding,
 	})
 	syntax.RegisterReader(lang.Java, reader{})
 	xref.RegisterResolver(lang.Java, newResolver)

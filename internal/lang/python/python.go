@@ -14,6 +14,7 @@ func init() {
 		Name: "python", Extensions: []string{".py", ".pyi", ".pyw"}, Nulls: []string{"None"},
 		Traits:  lang.Indented | lang.Truthy | lang.Unbuilt,
 		Grammar: grammar.GetLanguage, Roles: roles, Slots: slots, Resolved: true,
+		Retries: []func(string) string{newer},
 	})
 	syntax.RegisterReader(lang.Python, reader{})
 	xref.RegisterResolver(lang.Python, newResolver)

@@ -2,8 +2,6 @@
 package rust
 
 import (
-	"strings"
-
 	grammar "github.com/smacker/go-tree-sitter/rust"
 
 	"github.com/tracecheck/tracecheck/internal/lang"
@@ -15,7 +13,8 @@ func init() {
 	lang.Register(&lang.Language{
 		Name: "rust", Extensions: []string{".rs"}, Nulls: []string{"None"},
 		Tests:   lang.Tests{Marks: marksTest},
-		Grammar: grammar.GetLanguage, Roles: roles, Slots: slots, Resolved: true, Folding: folding, Mask: mask,
+		Grammar: grammar.GetLanguage, Roles: roles, Slots: slots, Resolved: true,
+		Retries: []func(string) string{newer}, Folding: folding,
 	})
 	syntax.RegisterReader(lang.Rust, reader{})
 	xref.RegisterResolver(lang.Rust, newResolver)
@@ -24,6 +23,3 @@ func init() {
 func marksTest(attribute string) bool {
 	return xref.HasWord(attribute, "test") && !xref.HasWord(attribute, "not")
 }
-
-// mask hides the try! macro, whose name has since become a keyword.
-func mask(text string) string { return strings.ReplaceAll(text, "try!(", "tr_!(") }

@@ -196,3 +196,16 @@ func stringsIn(raw json.RawMessage) []string {
 	}
 	return found
 }
+
+// svelteLib resolves SvelteKit's alias, whose configuration a build writes.
+func (sc *resolver) svelteLib(q *xref.Query, from *xref.Source, name string) xref.Value {
+	if v := sc.aliased(q, from, name); v.Kind == xref.IsModule {
+		return v
+	}
+	for _, dir := range xref.FoldersAbove(from.Path) {
+		if config := xref.WithPrefix(q.Tree.Paths(), dir+"svelte.config."); len(config) > 0 && !q.Mentions(config[0], "files") {
+			return sc.file(dir + "src/" + name[1:])
+		}
+	}
+	return xref.Value{}
+}

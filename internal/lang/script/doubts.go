@@ -15,6 +15,9 @@ func (*resolver) Excuses(s *xref.Source, n syntax.Node, name string) bool {
 	if optional || xref.Marked(n, "@ts-expect-error", "@ts-ignore", "typeof "+name, ".throws(", "toThrow") {
 		return true
 	}
+	if isComponent(s.File.Language) && suppliedByComponent(s, n, name) {
+		return true
+	}
 	line := s.File.Lines(n.Line(), n.Line())
 	loads := strings.Contains(line, "require(") || strings.Contains(line, "import(")
 	for child, parent := n, n.Parent(); parent.Ok(); child, parent = parent, parent.Parent() {

@@ -222,7 +222,7 @@ func (r reader) function(b *syntax.Builder, d *syntax.Decl, n syntax.Node) {
 	if only := n.Field("parameter"); only.Ok() {
 		params = []syntax.Node{only}
 	}
-	for _, param := range params {
+	for i, param := range params {
 		pattern, declared := param, r.Expr(param.Field("type"))
 		if param.Field("pattern").Ok() {
 			pattern = param.Field("pattern")
@@ -237,6 +237,10 @@ func (r reader) function(b *syntax.Builder, d *syntax.Decl, n syntax.Node) {
 			Optional: param.Kind() == "optional_parameter" || param.Kind() == "assignment_pattern" || param.Field("value").Ok() ||
 				strings.Contains(param.Field("type").Text(), "void") && !strings.Contains(param.Field("type").Text(), "=>"),
 		})
+		if module := r.awaitedModule(n); module != nil && i == 0 {
+			r.destructure(b, b.Scope, pattern, param, module)
+			continue
+		}
 		if pattern.Kind() != "identifier" {
 			r.destructure(b, b.Scope, pattern, param, syntax.WrapExpr(syntax.NewOp, declared))
 			continue

@@ -147,3 +147,18 @@ func (reader) dynamicExports(b *syntax.Builder, call syntax.Node) {
 		})
 	}
 }
+
+// awaitedModule returns the module that a callback gets from import().then(), or nil.
+func (reader) awaitedModule(callback syntax.Node) *syntax.Expr {
+	arguments := callback.Parent()
+	if arguments.Kind() != "arguments" {
+		return nil
+	}
+	then := arguments.Parent().Field("function")
+	load := then.Field("object")
+	source := load.Field("arguments").Part(0)
+	if then.Field("property").Text() != "then" || load.Field("function").Kind() != "import" || source.Kind() != "string" || arguments.Part(0) != callback {
+		return nil
+	}
+	return syntax.ModuleExpr(source)
+}

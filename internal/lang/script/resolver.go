@@ -26,7 +26,8 @@ const scriptGlobals xref.WordList = `fetch Request Response Headers URL URLSearc
 	structuredClone atob btoa escape unescape isNaN isFinite parseInt parseFloat require module __dirname __filename alert confirm
 	prompt requestAnimationFrame cancelAnimationFrame localStorage describe it test expect assert beforeEach afterEach beforeAll
 	afterAll before after jest vi React JSX Promise Map Set WeakMap Symbol Error Event EventTarget AbortController AbortSignal
-	TextEncoder TextDecoder ReadableStream WritableStream TransformStream WebSocket Worker Node Element Text Image Range Record`
+	TextEncoder TextDecoder ReadableStream WritableStream TransformStream WebSocket Worker Node Element Text Image Range Record
+	defineProps defineEmits defineExpose defineOptions defineSlots defineModel withDefaults`
 
 // resolver resolves JavaScript, TypeScript and TSX, which import one another.
 type resolver struct {
@@ -74,7 +75,7 @@ func (*resolver) Reach(d xref.Def) xref.Reach {
 }
 
 func isScriptModule(s *xref.Source) bool {
-	return len(s.Symbols.Exports.Decls) > 0 ||
+	return len(s.Symbols.Exports.Decls) > 0 || isComponent(s.File.Language) ||
 		slices.ContainsFunc(s.Symbols.Decls, func(d *syntax.Decl) bool { return d.Kind == syntax.ImportDecl && d.Scope == s.Symbols.Top })
 }
 
@@ -91,7 +92,7 @@ func (sc *resolver) file(p string) xref.Value {
 		tries = []string{base + ".tsx", p}
 	case ".mjs", ".cjs":
 		tries = []string{base + ext[:2] + "ts", p}
-	case ".ts", ".tsx", ".mts", ".cts":
+	case ".ts", ".tsx", ".mts", ".cts", ".vue", ".svelte":
 		tries = []string{p}
 	}
 	for _, start := range []string{p, path.Join(p, "index")} {
@@ -107,11 +108,20 @@ func (sc *resolver) file(p string) xref.Value {
 		absent.Gaps = append(absent.Gaps, xref.Gap{Home: try})
 	}
 	all := sc.x.Tree.Paths()
-	if sc.x.Exists(p) || len(xref.WithPrefix(all, p+".")) > 0 || len(xref.WithPrefix(all, p+"/index.")) > 0 || strings.HasPrefix(p, "..") ||
+	if sc.x.Exists(p) || standsFor(all, p) || standsFor(all, p+"/index") || strings.HasPrefix(p, "..") ||
 		strings.ContainsAny(p, "?!#") || xref.ThirdParty(p) {
 		return xref.Value{Kind: xref.Foreign} // an image, a style sheet, data, or a file for one platform
 	}
 	return absent
+}
+
+// standsFor reports whether some file that starts with p and a dot may be what a build imports for p.
+func standsFor(all []string, p string) bool {
+	const companions xref.WordList = "test tests spec e2e cy bench benchmark stories story module mock mocks fixture fixtures test-d"
+	return slices.ContainsFunc(xref.WithPrefix(all, p+"."), func(other string) bool {
+		kind, _, more := strings.Cut(other[len(p)+1:], ".")
+		return !more || !companions.Has(kind)
+	})
 }
 
 func (sc *resolver) Module(q *xref.Query, from *xref.Source, e *syntax.Expr) xref.Value {
@@ -129,6 +139,8 @@ func (sc *resolver) Module(q *xref.Query, from *xref.Source, e *syntax.Expr) xre
 		if config := sc.configFor(q, from.Path); v.Kind == xref.Missing && config != nil && config.rootDirs {
 			v = v.Doubting("rootDirs may supply the file")
 		}
+	case name == "$lib" || strings.HasPrefix(name, "$lib/"):
+		v = sc.svelteLib(q, from, name)
 	default:
 		if v = sc.aliased(q, from, name); v.Kind != xref.IsModule {
 			if inPackage := sc.packaged(from, name); inPackage.Kind != xref.Foreign {
@@ -161,6 +173,8 @@ func (sc *resolver) InModule(q *xref.Query, from *xref.Source, m xref.Module, na
 	common := whole || xref.HasWord(s.File.Text, "exports")
 	switch {
 	case declared:
+	case name == syntax.DefaultExport && isComponent(s.File.Language):
+		return xref.Value{Kind: xref.Foreign} // the compiler makes it
 	case name == syntax.DefaultExport && common:
 		return q.Whole(xref.ModuleAt(m.Path))
 	case whole:

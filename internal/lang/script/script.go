@@ -1,11 +1,8 @@
-// Package script is all that is known of JavaScript and TypeScript.
+// Package script is all that is known of JavaScript and TypeScript, and of the
+// Vue and Svelte components that hold them.
 package script
 
 import (
-	"regexp"
-	"strings"
-	"sync"
-
 	sitter "github.com/smacker/go-tree-sitter"
 	"github.com/smacker/go-tree-sitter/javascript"
 	"github.com/smacker/go-tree-sitter/typescript/tsx"
@@ -21,6 +18,7 @@ func init() {
 		dialect("javascript", javascript.GetLanguage, lang.Unbuilt|lang.Untyped, ".js", ".jsx", ".mjs", ".cjs"),
 		dialect("typescript", typescript.GetLanguage, 0, ".ts", ".mts", ".cts"),
 		dialect("tsx", tsx.GetLanguage, 0, ".tsx"),
+		vue.language(), svelte.language(),
 	)
 	syntax.RegisterReader(lang.Script, reader{})
 	xref.RegisterResolver(lang.Script, newResolver)
@@ -29,16 +27,7 @@ func init() {
 func dialect(name string, grammar func() *sitter.Language, traits lang.Traits, extensions ...string) *lang.Language {
 	return &lang.Language{
 		Name: name, Family: lang.Script, Extensions: extensions, Traits: traits | lang.Truthy, Nulls: []string{"null", "undefined"},
-		Grammar: grammar, Roles: roles, Slots: slots, Resolved: true, Mask: mask,
+		Grammar: grammar, Roles: roles, Slots: slots, Resolved: true,
+		Retries: []func(string) string{newer},
 	}
-}
-
-var typeofImport = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`<typeof import\([^()\n]*\)>`) })
-
-// mask hides the type argument in f<typeof import("x")>(), from which the parser does not recover.
-func mask(text string) string {
-	if !strings.Contains(text, "<typeof import(") {
-		return text
-	}
-	return typeofImport().ReplaceAllStringFunc(text, func(form string) string { return strings.Repeat(" ", len(form)) })
 }
