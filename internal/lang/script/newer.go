@@ -24,7 +24,9 @@ var newer = lang.Rewriter(
 	// A generic call signature after a line that has no semicolon.
 	lang.Rewrite{Match: `[\w>\])]\s*\n(?:\s*(?://.*|/\*(?:[^*]|\*+[^*/])*\*+/)\s*\n)*\s*([ \t])<(?:\s*\n|\w[^\n(]*>\()`, Put: ";"},
 	// <b>Salt & pepper</b>
-	lang.Rewrite{Match: `(?m)(?:^\s*|[\w"'}/])>([^<>{}]*&[^<>{}]*)[<{]|\}([^<>{}]*&[^<>{}]*)</|\w="([^"\n]*&[^"\n]*)"`, Edit: lang.Swap('&', '|')},
+	lang.Rewrite{Match: `(?m)(?:^\s*|[\w"'}/])>([^<>{}]*&[^<>{}]*)[<{]`, Edit: lang.Swap('&', '|')},
+	// The same after an expression, and in an attribute.
+	lang.Rewrite{Match: `\}([^<>{}]*&[^<>{}]*)</|\w="([^"\n]*&[^"\n]*)"`, Edit: lang.Swap('&', '|')},
 )
 
 // nameImport makes one name of an import in a type, and leaves that of a promise alone.
