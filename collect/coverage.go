@@ -7,6 +7,9 @@ type Coverage struct {
 	Change       Kind   `json:"change"`
 	State        State  `json:"state"`
 	Reason       Reason `json:"reason,omitempty"`
+	// Depth is how closely a review read the file: "resolved", "outline" or "text".
+	// It is empty for a file that was not read.
+	Depth string `json:"depth,omitempty"`
 }
 
 // State says how much of a path's change a review covers.

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/tracecheck/tracecheck/collect"
+	"github.com/tracecheck/tracecheck/internal/lang"
 	"github.com/tracecheck/tracecheck/internal/report"
 	"github.com/tracecheck/tracecheck/verify"
 )
@@ -77,11 +78,14 @@ func outcome(r *report.Report) string {
 	return strings.Join(parts, ", ")
 }
 
-// coverageSummary reads "4 of 5 files reviewed, 1 lockfile skipped".
+// coverageSummary reads "4 of 5 files reviewed (1 with no code checks), 1 lockfile skipped".
 func coverageSummary(rows []collect.Coverage, verb string) string {
 	var kinds []string
-	counts, full := map[string]int{}, 0
+	counts, full, unchecked := map[string]int{}, 0, 0
 	for _, row := range rows {
+		if lang.Depth(row.Depth) == lang.Text && row.State == collect.Full && lang.Of(row.Path).IsSource() {
+			unchecked++
+		}
 		kind := string(row.Reason) + " " + string(row.State)
 		switch row.State {
 		case collect.Full:
@@ -100,6 +104,9 @@ func coverageSummary(rows []collect.Coverage, verb string) string {
 		}
 	}
 	text := fmt.Sprintf("%d of %s %s", full, Count(len(rows), "file"), verb)
+	if unchecked > 0 {
+		text += fmt.Sprintf(" (%d with no code checks)", unchecked)
+	}
 	for _, kind := range kinds {
 		n := counts[kind]
 		if noun, _, _ := strings.Cut(kind, " "); n > 1 && slices.Contains([]string{"lockfile", "symlink", "submodule"}, noun) {

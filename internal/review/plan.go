@@ -45,8 +45,9 @@ func (p *Prepared) writePlan(ctx context.Context, set *packets.Set, raised check
 	for _, s := range raised.Suppressed {
 		plan.Suppressed = append(plan.Suppressed, report.Suppression(s))
 	}
+	plan.Coverage = withDepths(plan.Coverage, raised.Depths)
 	plan.Discovery.ScannedFiles, plan.Discovery.DeadlineLimited = p.finder.Index.Scanned()
-	plan.Notes = listed(slices.Concat(notes, change.Notes, raised.Notes, searchNotes(p.finder.Index.Notes()), set.Notes))
+	plan.Notes = listed(slices.Concat(notes, change.Notes, raised.Notes, outlineNotes(raised.Skipped), searchNotes(p.finder.Index.Notes()), set.Notes))
 	if len(change.Files) == 0 {
 		plan.Notes = append(plan.Notes, p.emptyNote(ctx))
 	}

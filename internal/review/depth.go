@@ -1,0 +1,33 @@
+package review
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"github.com/tracecheck/tracecheck/collect"
+	"github.com/tracecheck/tracecheck/internal/checks"
+	"github.com/tracecheck/tracecheck/internal/lang"
+)
+
+// withDepths returns the rows, with how closely each reviewed file was read.
+func withDepths(rows []collect.Coverage, depths map[string]lang.Depth) []collect.Coverage {
+	rows = slices.Clone(rows)
+	for i, row := range rows {
+		if row.State == collect.Full || row.State == collect.Partial {
+			rows[i].Depth = string(cmp.Or(depths[row.Path], lang.Text))
+		}
+	}
+	return rows
+}
+
+// outlineNotes says what the changed languages that have only an outline go without.
+func outlineNotes(skips []checks.Skip) (notes []string) {
+	for _, skip := range skips {
+		if !skip.Language.Resolved {
+			notes = append(notes, fmt.Sprintf("In %s, callers are matched by name, no broken use is proven, and %d of the checks do not run; "+
+				"`tracecheck checks ID` gives each one's languages.", skip.Language, len(skip.Checks)))
+		}
+	}
+	return notes
+}
