@@ -28,15 +28,15 @@ type Gates struct {
 }
 
 // GatesFor returns the gates for a judge. Jev's restate those of Tracecheck
-// 0.4.0 as probabilities. A chat model's probabilities are uncalibrated and
-// lean to the extremes, so its verdicts and concerns must clear more.
+// 0.4.0 as probabilities. A chat model's verdict gate is fitted, as
+// docs/accuracy.md describes: raising it lost real defects and removed no noise.
 func GatesFor(info Info) Gates {
 	gates := Gates{
 		Verdict: 0.73, Impact: 0.70, MissingEvidence: 0.80, Suspect: 0.5, Preexisting: 0.3,
 		Irrelevant: 0.2, Relevant: 0.8, Insufficient: 0.2, Sufficient: 0.5, ScoreConfidence: 0.4, Concern: 0.80,
 	}
 	if info.Name == "chat" {
-		gates.Verdict, gates.Concern = 0.80, 0.85
+		gates.Verdict, gates.Impact, gates.MissingEvidence, gates.Concern = 0.55, 0.5, 0.5, 0.85
 	}
 	return gates
 }

@@ -96,9 +96,10 @@ func compatible(previous, current *Report) (notes []string, err error) {
 	models := func(r *Report) string {
 		return strings.Join(slices.Compact(slices.Sorted(slices.Values(r.Models))), ", ")
 	}
+	ours := func(r *Report) bool { return strings.HasPrefix(r.PolicyVersion, "go-") }
 	was, now := models(previous), models(current)
 	switch {
-	case previous.PolicyVersion != current.PolicyVersion:
+	case previous.PolicyVersion != current.PolicyVersion && (!ours(previous) || !ours(current)):
 		return nil, fmt.Errorf("policyVersion was %q and is %q; %s Tracecheck", previous.PolicyVersion, current.PolicyVersion, again)
 	case previous.CheckVersion != current.CheckVersion:
 		return nil, fmt.Errorf("checkVersion was %q and is %q; %s Tracecheck", previous.CheckVersion, current.CheckVersion, again)
@@ -111,6 +112,10 @@ func compatible(previous, current *Report) (notes []string, err error) {
 		notes = append(notes, "No model answered in the current run; the previous one used "+was+".")
 	default:
 		return nil, fmt.Errorf("models were %s and are %s; %s model", was, now, again)
+	}
+	if previous.PolicyVersion != current.PolicyVersion && was != "" && now != "" {
+		notes = append(notes, fmt.Sprintf("The judge's questions or gates changed, from %s to %s, which can alter a verdict on the same code.",
+			previous.PolicyVersion, current.PolicyVersion))
 	}
 	if previous.Base != current.Base {
 		notes = append(notes, fmt.Sprintf(

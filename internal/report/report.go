@@ -16,11 +16,12 @@ import (
 )
 
 // The versions of the documents' format, of the checks, and of the questions
-// and gates. Reports compare only when the last two are equal.
+// and gates. Reports compare only when the checks are the same and the policies
+// are both ours.
 const (
 	SchemaVersion = 1
 	CheckVersion  = "go-1"
-	PolicyVersion = "go-1"
+	PolicyVersion = "go-2"
 )
 
 // Report is the result of a review, or of one verification.
