@@ -62,7 +62,7 @@ func TestCompareFollowsFindings(t *testing.T) {
 
 func TestCompareNotesOrRefusesWhatDiffers(t *testing.T) {
 	for want, change := range map[string]func(*Report){
-		`refused: policyVersion was "go-1" and is "3"`:  func(r *Report) { r.PolicyVersion = "3" },
+		`refused: policyVersion was "go-2" and is "3"`:  func(r *Report) { r.PolicyVersion = "3" },
 		`refused: checkVersion was "go-1" and is "1"`:   func(r *Report) { r.CheckVersion = "1" },
 		"refused: models were a, b and are a;":          func(r *Report) { r.Models = []string{"a"} },
 		"refused: one is a review and the other a veri": func(r *Report) { r.Base = "supplied" },
