@@ -20,11 +20,13 @@ var Screens = &Check{
 changed lines outside any function, in any text file. A removal gets a screen on
 the lines around the gap. A change of white space alone gets none, unless it
 alters a string, a return, the nesting of Python or YAML, or the commands of a
-script or a Makefile.
+script or a Makefile. In a parsed file, nor does a change of comments or imports
+alone, or of the names of a function's variables. A comment that a compiler
+obeys counts as code, and so does an import that takes a name from a new source.
 
-A screen becomes a finding only if the judge suspects it, locates the defect and
-then supports that claim. With no judge, screens are only counted. A comment
-cannot suppress one.`,
+A proposer reads every screen. With only a judge, a screen becomes a finding only
+if the judge suspects it, locates the defect and then supports that claim. With
+neither, screens are only counted. A comment cannot suppress one.`,
 	AnyText: true,
 	Tests:   true,
 	Run:     screenAll,
@@ -36,6 +38,7 @@ const (
 )
 
 func screenAll(p *Pass) {
+	renames := renamedFunctions(p.Files)
 	for _, file := range p.Files {
 		if file.Kind == collect.Deleted {
 			continue
@@ -43,7 +46,9 @@ func screenAll(p *Pass) {
 		screened := map[*syntax.Function]bool{}
 		for _, e := range file.edits() {
 			if f := e.Function; f != nil {
-				screened[e.Twin] = e.Twin != nil
+				if screened[e.Twin] = e.Twin != nil; e.inert(renames) {
+					continue
+				}
 				p.Report(file, Finding{
 					Range:      collect.Range{Start: f.Start, End: f.End},
 					Hypothesis: fmt.Sprintf("The change makes %s do something other than what its name, its documentation or the task calls for.", e.Name()),
@@ -87,12 +92,14 @@ func (f *File) windows(screened map[*syntax.Function]bool) (windows []Finding) {
 		windows = append(windows, Finding{Range: r, removedLines: removed})
 	}
 	for _, hunk := range f.Hunks {
-		inFunction, outside := false, []int(nil)
+		inFunction, remarks, outside := false, false, []int(nil)
 		for line := hunk.After.Start; line <= hunk.After.End; line++ {
 			switch {
 			case f.New.blank(line):
 			case f.New.unitAt(line) != nil:
 				inFunction = true
+			case f.quiet(f.New, line):
+				remarks = true
 			default:
 				outside = append(outside, line)
 			}
@@ -108,11 +115,11 @@ func (f *File) windows(screened map[*syntax.Function]bool) (windows []Finding) {
 			continue
 		}
 		// What is left is a removal that no screen shows, or blank lines in a string.
-		unseen := !inFunction && hunk.Before.Len() == 0
+		unseen := !inFunction && !remarks && hunk.Before.Len() == 0
 		for line := hunk.Before.Start; line <= hunk.Before.End && !unseen; line++ {
 			twin := f.Old.unitAt(line)
 			unseen = !screened[twin] && (!inFunction || twin == nil && len(lang.Names(f.Old.Line(line))) > 0)
-			unseen = unseen && (!f.Old.blank(line) || strings.TrimSpace(f.Old.Text(hunk.Before)) == "")
+			unseen = unseen && (!f.quiet(f.Old, line) || !remarks && strings.TrimSpace(f.Old.Text(hunk.Before)) == "")
 		}
 		if unseen {
 			add(f.around(collect.Range{Start: hunk.After.Start, End: hunk.After.Start - 1}), hunk.Before)

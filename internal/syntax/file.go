@@ -73,6 +73,9 @@ func (f *File) Lines(start, end int) string {
 	return strings.TrimSuffix(f.Text[f.lineStarts[start-1]:to], "\n")
 }
 
+// LineStart is the offset of a line, counted from 1, that the file has.
+func (f *File) LineStart(line int) int { return int(f.lineStarts[line-1]) }
+
 // NodeAt returns the smallest named node that holds the bytes from start up to
 // end, or else the root.
 func (f *File) NodeAt(start, end int) Node {
