@@ -89,6 +89,8 @@ type Candidate struct {
 	// Merged says that only the merge with the base branch has the defect. Range
 	// and Related are then lines of that merge.
 	Merged bool `json:"merged,omitempty"`
+	// Blocking marks a lead that the team has chosen to fail on. No judge is asked.
+	Blocking bool `json:"blocking,omitempty"`
 	// Cites shows the code outside Scope that the claim names.
 	Cites []Citation `json:"cites,omitempty"`
 	Fix   *Fix       `json:"fix,omitempty"`
@@ -125,7 +127,7 @@ func (c Candidate) Repeats(other Candidate) bool {
 		return r
 	}
 	switch {
-	case c.Path != other.Path || !spot(c.Range).Overlaps(spot(other.Range)):
+	case c.Blocking || c.Path != other.Path || !spot(c.Range).Overlaps(spot(other.Range)):
 		return false
 	case c.Kind == Screen:
 		return true

@@ -107,6 +107,9 @@ type Decision struct {
 // Counts reports whether the decision bears on a report's status.
 func (d Decision) Counts() bool { return !d.Dismissed && !d.Preexisting }
 
+// Fails reports whether the decision, if it counts, fails a review.
+func (d Decision) Fails() bool { return d.Status == Supported || d.Blocking }
+
 // Screening is how a suspect screen was located and named.
 type Screening struct {
 	Suspect   judge.Answer `json:"suspect"`

@@ -50,7 +50,7 @@ type plan struct {
 func (a *asker) plan(claims []Claim) plan {
 	var p plan
 	for i, claim := range claims {
-		if claim.Candidate.Kind == packets.Proven {
+		if claim.Candidate.Kind == packets.Proven || claim.Candidate.Blocking {
 			continue
 		}
 		t := &task{index: i}

@@ -11,6 +11,7 @@ import (
 
 type previewOptions struct {
 	request review.Request
+	claims  []string
 	json    bool
 }
 
@@ -27,13 +28,16 @@ func newPreviewCommand(a *app) *cobra.Command {
 			return runPreview(cmd.Context(), a, o)
 		},
 	}
-	addScopeFlags(cmd, &o.request)
+	addScopeFlags(cmd, &o.request, &o.claims)
 	cmd.Flags().BoolVar(&o.json, "json", false, "print the whole plan as JSON")
 	return cmd
 }
 
-func runPreview(ctx context.Context, a *app, o previewOptions) error {
+func runPreview(ctx context.Context, a *app, o previewOptions) (err error) {
 	a.postponeCollection()
+	if o.request.Tools, err = a.readClaims(ctx, o.claims); err != nil {
+		return err
+	}
 	plan, err := a.service().Preview(ctx, o.request)
 	if err != nil {
 		return err

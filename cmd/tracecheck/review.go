@@ -11,6 +11,7 @@ import (
 type reviewOptions struct {
 	request  review.Request
 	output   reportOutput
+	claims   []string
 	previous string
 	quiet    bool
 }
@@ -38,7 +39,7 @@ was left unreviewed or undecided, and 4 when the code changed meanwhile.`,
 			return runReview(cmd.Context(), a, o)
 		},
 	}
-	addScopeFlags(cmd, &o.request)
+	addScopeFlags(cmd, &o.request, &o.claims)
 	flags := cmd.Flags()
 	flags.Var(positive{&o.request.ReviewTimeoutMs, maxTimeoutMs}, "review-timeout-ms", "stop asking the judge after this long (default 300000)")
 	flags.StringVar(&o.previous, "previous", "", "compare quality with an earlier review: a `FILE` or a trace id")
@@ -50,6 +51,9 @@ was left unreviewed or undecided, and 4 when the code changed meanwhile.`,
 func runReview(ctx context.Context, a *app, o reviewOptions) (err error) {
 	a.postponeCollection()
 	if err := o.output.prepare(a); err != nil {
+		return err
+	}
+	if o.request.Tools, err = a.readClaims(ctx, o.claims); err != nil {
 		return err
 	}
 	if o.previous != "" {

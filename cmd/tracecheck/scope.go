@@ -1,6 +1,7 @@
 package main
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"strconv"
@@ -8,12 +9,14 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/tracecheck/tracecheck/internal/checks"
+	"github.com/tracecheck/tracecheck/internal/claims"
 	"github.com/tracecheck/tracecheck/internal/report"
 	"github.com/tracecheck/tracecheck/internal/review"
 )
 
 // addScopeFlags adds the flags that preview and review have in common.
-func addScopeFlags(cmd *cobra.Command, r *review.Request) {
+func addScopeFlags(cmd *cobra.Command, r *review.Request, claimFiles *[]string) {
 	flags := cmd.Flags()
 	flags.SortFlags = false
 	flags.StringVar(&r.Repo, "repo", ".", "any `DIR` in the repository")
@@ -31,6 +34,8 @@ func addScopeFlags(cmd *cobra.Command, r *review.Request) {
 	flags.StringVar(&r.Context, "context", "", "background on the repository, as `TEXT`")
 	flags.StringSliceVar(&r.Checks, "checks", nil, "run only these checks (`ID,...`); see tracecheck checks")
 	flags.StringSliceVar(&r.SkipChecks, "skip-checks", nil, "run all but these checks (`ID,...`)")
+	flags.StringSliceVar(&r.FailOnChecks, "fail-on-checks", nil, "make the leads of these checks or tools fail the review, unjudged (`ID,...`)")
+	flags.StringArrayVar(claimFiles, "claims", nil, "take a tool's results on changed lines as leads, from a SARIF or rdjson `FILE`, or - for stdin")
 	flags.BoolVar(&r.NoQuality, "no-quality", false, "do not score the 19 dimensions of quality")
 	addJudgingFlags(cmd, &r.Judging)
 	flags.Var(positive{&r.MaxRequests, maxCount}, "max-requests", "the most requests to send (default 50)")
@@ -43,6 +48,22 @@ func addScopeFlags(cmd *cobra.Command, r *review.Request) {
 	flags.Var(positive{&c.MaxIndexBytes, maxCount}, "index-max-bytes", "search at most N bytes for callers")
 	flags.Var(positive{&c.IndexTimeoutMs, maxTimeoutMs}, "index-timeout-ms", "stop searching for callers after this long (default 20000)")
 	flags.Var(positive{&c.CollectionTimeoutMs, maxTimeoutMs}, "collection-timeout-ms", "fail if collecting takes longer (default 120000)")
+}
+
+// readClaims reads the files that --claims names.
+func (a *app) readClaims(ctx context.Context, files []string) (tools []checks.Tool, err error) {
+	for _, file := range files {
+		data, err := a.readInput(ctx, "--claims", file, claims.MaxBytes)
+		if err != nil {
+			return nil, err
+		}
+		found, err := claims.Read("--claims "+file, data)
+		if err != nil {
+			return nil, err
+		}
+		tools = append(tools, found...)
+	}
+	return tools, nil
 }
 
 // shardFlag reads "2/4".

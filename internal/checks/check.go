@@ -45,7 +45,7 @@ type Check struct {
 	Original func(syntax.Node) bool
 	Run      func(*Pass)
 
-	rule bool // a team's rule only adds leads, so it never merges
+	rule bool // a team's rule or tool only adds leads, so it never merges
 }
 
 // Finding is what a check reports.

@@ -26,7 +26,7 @@ func merge(sites []*site) (kept []*site) {
 	}
 	leads := map[place][]*site{} // under each of its lines, and the negated first line of what it lost
 	for _, s := range sites {
-		if s.Kind != packets.Lead || s.check.rule {
+		if s.Kind != packets.Lead || s.check.rule || s.Blocking {
 			kept = append(kept, s)
 			continue
 		}

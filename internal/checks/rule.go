@@ -25,6 +25,8 @@ type Rule struct {
 	Query      string   // empty for every changed function
 	Hypothesis string
 	Reproduce  string
+	// Blocking makes its leads fail a review.
+	Blocking bool
 	// File and Line say where the rule is written.
 	File string
 	Line int

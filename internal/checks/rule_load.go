@@ -170,10 +170,14 @@ func (r *Rule) set(key string, value *yaml.Node) (err error) {
 		if value.Style&(yaml.LiteralStyle|yaml.FoldedStyle) != 0 {
 			r.queryLine++
 		}
+	case "blocking":
+		if value.Decode(&r.Blocking) != nil {
+			err = errors.New("blocking must be true or false")
+		}
 	case "paths":
 		r.Paths, err = readGlobs(value)
 	default:
-		err = fmt.Errorf("unknown key %q; a rule has id, paths, query, hypothesis and reproduce", key)
+		err = fmt.Errorf("unknown key %q; a rule has id, paths, query, hypothesis, reproduce and blocking", key)
 	}
 	return err
 }

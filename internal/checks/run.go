@@ -26,6 +26,9 @@ type Input struct {
 	// limited the proofs, and the files that they relied on.
 	After *xref.Index
 	Rules []Rule
+	Tools []Tool
+	// Blocking lists the checks whose leads fail a review.
+	Blocking []string
 	// Only and Skip select checks and rules by id. An empty Only is all of them.
 	Only, Skip []string
 	// DistrustNewSuppressions lists those that the change added without
@@ -61,7 +64,15 @@ type run struct {
 // Run applies the selected checks and the team's rules to a change. It fails
 // only for a bad selection or rule, or when ctx ends.
 func Run(ctx context.Context, in Input, builtin []*Check) (Result, error) {
+	builtin = append(slices.Clip(builtin), toolChecks(in.Tools, func(id string) bool {
+		_, err := Select(builtin, in.Rules, []string{id}, nil)
+		return err == nil
+	})...)
 	selected, err := Select(builtin, in.Rules, in.Only, in.Skip)
+	if err != nil {
+		return Result{}, err
+	}
+	blocking, err := in.blocking(builtin, selected)
 	if err != nil {
 		return Result{}, err
 	}
@@ -98,6 +109,9 @@ func Run(ctx context.Context, in Input, builtin []*Check) (Result, error) {
 		return (s.check.Kind != packets.Proven || s.finding.Unproven) && (r.proofOnly[s.file.Path] || !in.Change.Sendable(s.file.Path))
 	})
 	r.describe()
+	for _, s := range r.sites {
+		s.Blocking = s.Kind == packets.Lead && slices.Contains(blocking, s.Check)
+	}
 	result := Result{Depths: r.depths(), Skipped: r.skipped(selected)}
 	sites := merge(r.sites)
 	sites, result.Suppressed = r.suppress(sites, in.DistrustNewSuppressions, func(id string) bool {
@@ -111,6 +125,27 @@ func Run(ctx context.Context, in Input, builtin []*Check) (Result, error) {
 	}
 	result.Notes = r.notes
 	return result, nil
+}
+
+// blocking returns the ids of the checks and rules whose leads fail a review.
+// Naming one that does not run is an error, or the gate would be open in silence.
+func (in Input) blocking(builtin, selected []*Check) ([]string, error) {
+	ids := cleanIDs(in.Blocking)
+	for _, id := range ids {
+		if slices.ContainsFunc(selected, func(c *Check) bool { return c.ID == id && c.Kind != packets.Screen }) {
+			continue
+		}
+		if _, err := Select(builtin, in.Rules, []string{id}, nil); err != nil {
+			return nil, fmt.Errorf("--fail-on-checks: %w", err)
+		}
+		return nil, fmt.Errorf("--fail-on-checks names %s, which raises no lead in this run; take it off that list, or let it run", id)
+	}
+	for _, rule := range in.Rules {
+		if rule.Blocking {
+			ids = append(ids, rule.ID)
+		}
+	}
+	return ids, nil
 }
 
 // withProofOnly returns a view of the change whose Files include those that only
@@ -286,9 +321,8 @@ func selectionNote(in Input) string {
 }
 
 func byRank(a, b *site) int {
-	order := []packets.Kind{packets.Proven, packets.Lead, packets.Screen}
 	return cmp.Or(
-		slices.Index(order, a.Kind)-slices.Index(order, b.Kind),
+		a.Kind.Precedence()-b.Kind.Precedence(),
 		cmp.Compare(b.Rank, a.Rank),
 		strings.Compare(a.Path, b.Path),
 		a.Range.Start-b.Range.Start,

@@ -31,7 +31,7 @@ func standing(d verify.Decision) int {
 		return rejected
 	case !d.Counts():
 		return setAside
-	case d.Status == verify.Supported:
+	case d.Fails():
 		return finding
 	}
 	return undecided

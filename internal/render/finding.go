@@ -72,6 +72,8 @@ func grade(d verify.Decision) string {
 	switch {
 	case d.Basis == verify.Static:
 		return "proven"
+	case d.Blocking:
+		return "blocking"
 	case d.Basis == verify.Unjudged:
 		return "lead"
 	case d.Status != verify.Supported:

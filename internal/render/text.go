@@ -117,7 +117,7 @@ func writeGaps(b *strings.Builder, coverage []collect.Coverage, s Style) {
 
 func writeDecision(b *strings.Builder, d verify.Decision, logged bool, s Style) {
 	paint := s.Unsure
-	if d.Status == verify.Supported && d.Counts() {
+	if d.Fails() && d.Counts() {
 		paint = s.Bad
 	}
 	fmt.Fprintf(b, "%s  %s  %s  %s\n", s.Bold(fmt.Sprintf("%s:%d", Line(d.Path), d.Range.Start)),

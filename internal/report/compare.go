@@ -57,13 +57,13 @@ func Compare(previous, current *Report) (Comparison, error) {
 	later := pair(previous.Decisions, current.Decisions)
 	known := make([]bool, len(current.Decisions))
 	for i, was := range previous.Decisions {
-		if was.Status != verify.Supported {
+		if !was.Fails() {
 			continue
 		}
 		row := History{ID: was.ID, Path: was.Path, Check: was.Check, Status: NotReassessed}
 		if j, ok := later[i]; ok {
 			now := current.Decisions[j]
-			known[j], row.Status, row.Dismissed, row.Preexisting = true, fate(now.Status), now.Dismissed, now.Preexisting
+			known[j], row.Status, row.Dismissed, row.Preexisting = true, fate(now), now.Dismissed, now.Preexisting
 			if now.ID != was.ID {
 				row.CurrentID, row.CurrentPath = now.ID, now.Path
 			}
@@ -71,7 +71,7 @@ func Compare(previous, current *Report) (Comparison, error) {
 		c.Rows = append(c.Rows, row)
 	}
 	for j, now := range current.Decisions {
-		if now.Status == verify.Supported && !known[j] {
+		if now.Fails() && !known[j] {
 			c.Rows = append(c.Rows, History{
 				ID: now.ID, Path: now.Path, Check: now.Check, Status: NewlySupported,
 				Dismissed: now.Dismissed, Preexisting: now.Preexisting,
@@ -81,11 +81,11 @@ func Compare(previous, current *Report) (Comparison, error) {
 	return c, nil
 }
 
-func fate(now verify.Status) Fate {
-	switch now {
-	case verify.Supported:
+func fate(now verify.Decision) Fate {
+	switch {
+	case now.Fails():
 		return StillPresent
-	case verify.NotSupported:
+	case now.Status == verify.NotSupported:
 		return NoLongerSupported
 	}
 	return Unresolved

@@ -29,9 +29,9 @@ func (r *Report) Settle() {
 	}
 }
 
-// Findings lists the supported decisions that count.
+// Findings lists the supported decisions and the blocking leads that count.
 func (r *Report) Findings() []verify.Decision {
-	return r.Where(func(d verify.Decision) bool { return d.Counts() && d.Status == verify.Supported })
+	return r.Where(func(d verify.Decision) bool { return d.Counts() && d.Fails() })
 }
 
 // Undecided lists the decisions that count and that a judge could not settle.
@@ -41,7 +41,7 @@ func (r *Report) Undecided() []verify.Decision {
 
 // Unjudged lists the leads that count and that no judge has seen.
 func (r *Report) Unjudged() []verify.Decision {
-	return r.Where(func(d verify.Decision) bool { return d.Counts() && d.Basis == verify.Unjudged })
+	return r.Where(func(d verify.Decision) bool { return d.Counts() && d.Basis == verify.Unjudged && !d.Blocking })
 }
 
 // Where lists the decisions that keep accepts.

@@ -107,7 +107,7 @@ func (p *Prepared) analyse(ctx context.Context, file config.File, rules []checks
 	p.finder = &evidence.Finder{Files: evidence.OfChange(p.change), Index: index, Parses: parses}
 	req.tell(Progress{Message: "running the checks"})
 	raised, err := all.Run(ctx, checks.Input{
-		Change: p.change, Cache: parses, After: index, Rules: rules,
+		Change: p.change, Cache: parses, After: index, Rules: rules, Tools: req.Tools, Blocking: req.FailOnChecks,
 		Only: req.Checks, Skip: req.SkipChecks, DistrustNewSuppressions: req.PolicyFrom != "",
 	})
 	if err != nil {

@@ -8,6 +8,7 @@ import (
 
 	"github.com/tracecheck/tracecheck/assess"
 	"github.com/tracecheck/tracecheck/collect"
+	"github.com/tracecheck/tracecheck/internal/checks"
 	"github.com/tracecheck/tracecheck/internal/config"
 	"github.com/tracecheck/tracecheck/internal/report"
 	"github.com/tracecheck/tracecheck/internal/secrets"
@@ -36,7 +37,11 @@ type Scope struct {
 	Collection         Collection
 	PolicyFrom         string
 	Checks, SkipChecks []string
-	Shard              report.Shard
+	// FailOnChecks lists the checks whose leads fail the review.
+	FailOnChecks []string
+	// Tools holds what other programs have reported.
+	Tools []checks.Tool
+	Shard report.Shard
 }
 
 // Collection bounds the work of collecting a change and finding its callers.

@@ -86,7 +86,7 @@ func (p *Prepared) newReport(result decided) *report.Report {
 	}
 	unjudged := false
 	for _, c := range plan.Candidates {
-		if unjudged = unjudged || c.Kind != packets.Proven; c.Kind == packets.Screen {
+		if unjudged = unjudged || c.Kind != packets.Proven && !c.Blocking; c.Kind == packets.Screen {
 			r.Screens.Total++
 		}
 	}
