@@ -12,15 +12,15 @@ import (
 	"github.com/tracecheck/tracecheck/internal/syntax"
 )
 
-// directive matches a comment that a compiler, a shell or a checker obeys.
-var directive = sync.OnceValue(func() *regexp.Regexp {
+// obeyed matches a comment that a compiler, a shell or a checker obeys.
+var obeyed = sync.OnceValue(func() *regexp.Regexp {
 	return regexp.MustCompile(`^(//(go:|export |\s*\+build)|#!|///\s*<reference)|@ts-|@jsx|@flow|type:\s*ignore|-\*-|frozen_string|#(include|cgo)\b`)
 })
 
 // remark reports whether n is a comment or a docstring that only people read.
 func remark(n syntax.Node) bool {
 	docstring := n.Is(lang.ExpressionStatement) && n.Language().Has(lang.Indented) && code.IsString(n.Child(0)) && !n.Child(1).Ok()
-	return docstring || n.IsComment() && !directive().MatchString(n.Text())
+	return docstring || n.IsComment() && !obeyed().MatchString(n.Text())
 }
 
 // rename is an old name and the new one.

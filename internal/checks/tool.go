@@ -63,7 +63,7 @@ func (t *Tool) report(p *Pass) {
 		if r.Path = f.Path; r.Lines.Start == 0 && f.Before == "" {
 			r.Lines = collect.Range{Start: 1, End: 1} // about the whole of a new file
 		}
-		if r.Lines.End = min(r.Lines.End, f.New.Len()); seen[r] || r.Lines.Len() == 0 || !f.touches(r.Lines) {
+		if r.Lines.End = min(r.Lines.End, f.New.Len()); seen[r] || r.Lines.Len() == 0 || f.Kind == collect.Deleted || !f.touches(r.Lines) {
 			continue
 		}
 		seen[r] = true
@@ -77,11 +77,6 @@ func (t *Tool) report(p *Pass) {
 		})
 	}
 	p.Notef("Results of %s on changed lines: %d of %d.", shorten(collapse(t.Name)), len(seen), len(t.Results))
-}
-
-// touches reports whether the change wrote one of the lines, or removed one from among them.
-func (f *File) touches(lines collect.Range) bool {
-	return f.Kind != collect.Deleted && slices.ContainsFunc(f.original, func(h collect.Hunk) bool { return h.After.Overlaps(lines) })
 }
 
 // meant picks the changed file that a tool's path names. The tool may have run
