@@ -47,8 +47,8 @@ const bytesPerToken = 3
 
 // Completion is a model's answer.
 type Completion struct {
-	// JSON is one valid object, with the properties that the schema requires at
-	// its root. Nothing deeper has been checked.
+	// JSON is one valid object, with the first property that the schema
+	// requires. Nothing else has been checked.
 	JSON  []byte
 	Model string
 	Usage Usage

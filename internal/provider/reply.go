@@ -73,10 +73,12 @@ func (r reply) promptWasCut(p Prompt) bool {
 	return r.input >= leastContext && size/mostBytesPerToken > r.input
 }
 
+// requiredBy returns the first property that a schema requires, which marks a
+// reply. A model that is not held to the schema may leave out a later, empty one.
 func requiredBy(schema json.RawMessage) []string {
 	var root struct{ Required []string }
 	_ = json.Unmarshal(schema, &root) // with no schema, nothing is required
-	return root.Required
+	return root.Required[:min(len(root.Required), 1)]
 }
 
 // findJSON returns the one object in text that has the required properties,

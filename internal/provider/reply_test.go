@@ -33,7 +33,7 @@ var replies = map[string]error{
 
 func TestFindJSON(t *testing.T) {
 	for text, want := range replies {
-		got, err := findJSON(text, []string{"claims"})
+		got, err := findJSON(text, requiredBy(json.RawMessage(`{"required":["claims","needs"]}`)))
 		if !errors.Is(err, want) || want == nil && string(got) != withClaim {
 			t.Errorf("%q: %s, %v; want %v", text, got, err, want)
 		}
