@@ -16,7 +16,8 @@ func (q *Query) classify(d Def, source *Source, ref syntax.Ref) Use {
 		return matchName(d, source, ref)
 	}
 	qualified := ref.Expr.Op == syntax.MemberOp
-	if ref.Write && d.Kind == syntax.FuncDecl || rules.Structural && rules.ClosedWorld && d.IsMember() && !qualified {
+	isField := ref.Write || ref.Expr.Space == syntax.FieldSpace && ref.Call == nil
+	if isField && d.Kind == syntax.FuncDecl || rules.Structural && rules.ClosedWorld && d.IsMember() && !qualified {
 		return use
 	}
 	v := q.Whole(q.meaning(source, ref.Expr))
@@ -39,7 +40,7 @@ func (q *Query) classify(d Def, source *Source, ref syntax.Ref) Use {
 			}
 		}
 	}
-	ambiguous := false
+	ambiguous := rules.Overloads && d.Kind == syntax.FuncDecl && ref.Call == nil && !ref.Import && len(v.Defs) > 1 // a method reference
 	if rules.Overloads && ref.Call != nil && d.Kind == syntax.FuncDecl {
 		// Whatever the receiver is, d's own class must pick d for these arguments.
 		if own, _ := q.picked(source, ref.Call, d); !slices.ContainsFunc(own, d.Same) {

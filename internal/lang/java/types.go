@@ -1,6 +1,7 @@
 package java
 
 import (
+	"cmp"
 	"strings"
 
 	"github.com/tracecheck/tracecheck/internal/syntax"
@@ -169,10 +170,11 @@ var literals = map[string]string{
 
 // results gives what some much-used methods return, whichever class of the JDK they are called on.
 var results = map[string]xref.WordList{
-	"String":  "toString substring trim strip toLowerCase toUpperCase getMessage getSimpleName",
-	"int":     "size hashCode indexOf lastIndexOf compareTo ordinal parseInt",
-	"boolean": "equals equalsIgnoreCase isEmpty contains containsKey startsWith endsWith hasNext",
-	"char":    "charAt",
+	"String":   "toString substring trim strip toLowerCase toUpperCase getMessage getSimpleName",
+	"int":      "size hashCode indexOf lastIndexOf compareTo ordinal parseInt",
+	"boolean":  "equals equalsIgnoreCase isEmpty contains containsKey startsWith endsWith hasNext",
+	"char":     "charAt",
+	"Iterator": "iterator",
 }
 
 // ofValue is the type of an expression, where that is plain.
@@ -215,7 +217,7 @@ func (t typer) ofValue(s *xref.Source, n syntax.Node) typeOf {
 		return t.ofOperation(s, n)
 	case "this":
 		if v := t.Meaning(s, reader{}.Expr(n)); v.Kind == xref.Instance {
-			return typeOf{name: v.Defs[0].Name, class: v.Defs[0]}
+			return typeOf{name: cmp.Or(v.Defs[0].Name, "anonymous"), class: v.Defs[0]}
 		}
 	case "identifier", "field_access":
 		return t.ofVariable(s, n)
