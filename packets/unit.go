@@ -141,7 +141,11 @@ func (b *builder) newUnit(key siteKey) *unit {
 	if f == nil {
 		// An unreadable file leaves its candidate with an empty excerpt.
 		after, _ := b.change.After.Read(key.path)
-		f = newFile(collect.File{Path: key.path, After: after})
+		source := collect.File{Path: key.path, After: after}
+		if i := slices.IndexFunc(b.change.ProofOnly, func(f collect.File) bool { return f.Path == key.path }); i >= 0 && b.change.ProofOnly[i].Kind == collect.Deleted {
+			source = b.change.ProofOnly[i]
+		}
+		f = newFile(source)
 		b.add(f)
 	}
 	site := b.sites[key]

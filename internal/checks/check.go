@@ -38,6 +38,8 @@ type Check struct {
 	AnyText bool
 	// Tests lets it report in tests and fixtures too.
 	Tests bool
+	// Tampering marks a check for ways to make work look done, such as a skipped test.
+	Tampering bool
 	// Rank orders leads from 0 to 1, likeliest first. A finding may override it.
 	Rank float64
 	// Original marks a pattern of Tracecheck 0.4.0, which keeps its id and range

@@ -42,6 +42,8 @@ type Result struct {
 	Candidates []packets.Candidate
 	Suppressed []Suppression
 	Notes      []string
+	// Tests lists those that the change deleted, skipped or loosened, by path.
+	Tests []WeakenedTest
 	// Depths says how closely each changed file was read, by path.
 	Depths map[string]lang.Depth
 	// Skipped lists the selected checks that do not read a changed language.
@@ -59,6 +61,7 @@ type run struct {
 	// proofOnly holds the paths of the changed files that no judge reviews.
 	proofOnly map[string]bool
 	notes     []string
+	tests     []WeakenedTest
 }
 
 // Run applies the selected checks and the team's rules to a change. It fails
@@ -93,7 +96,7 @@ func Run(ctx context.Context, in Input, builtin []*Check) (Result, error) {
 	for _, check := range selected {
 		pass := &Pass{Input: in, Context: ctx, check: check, run: r}
 		for _, file := range r.files {
-			if check.applies(file) && (check.Kind == packets.Proven || !r.proofOnly[file.Path]) {
+			if check.applies(file) && (check.Kind == packets.Proven || r.takesLeads(check, file)) {
 				pass.Files = append(pass.Files, file)
 			}
 		}
@@ -106,7 +109,7 @@ func Run(ctx context.Context, in Input, builtin []*Check) (Result, error) {
 		r.notes = append(r.notes, selectionNote(in))
 	}
 	r.sites = slices.DeleteFunc(r.sites, func(s *site) bool {
-		return (s.check.Kind != packets.Proven || s.finding.Unproven) && (r.proofOnly[s.file.Path] || !in.Change.Sendable(s.file.Path))
+		return (s.check.Kind != packets.Proven || s.finding.Unproven) && (!r.takesLeads(s.check, s.file) || !in.Change.Sendable(s.file.Path))
 	})
 	r.describe()
 	for _, s := range r.sites {
@@ -123,7 +126,7 @@ func Run(ctx context.Context, in Input, builtin []*Check) (Result, error) {
 	for _, s := range sites {
 		result.Candidates = append(result.Candidates, s.Candidate)
 	}
-	result.Notes = r.notes
+	result.Notes, result.Tests = r.notes, r.tests
 	return result, nil
 }
 
