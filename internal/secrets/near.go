@@ -38,6 +38,27 @@ func nearValues(text string, cues []cue, zones []span, settings bool) (spans []s
 	return spans
 }
 
+// generatedValues finds what a password generator makes, with no mention of a
+// credential near it: a literal of letters in both cases, and perhaps digits. Hashes
+// are in one case, and encoded data is longer or has punctuation.
+func generatedValues(text string, suspects []span, settings bool) (spans []span) {
+	const shortest, longest = 12, 48
+	for _, word := range suspects {
+		for i := word.start; i < word.end && word.end-word.start < 2*longest; i++ {
+			end := skip(text, i, isAlnum)
+			before, run := at(text, i-1), text[i:end]
+			alone := !oneOf(before, `+_.[\`) && !oneOf(at(text, end), "+/=_-.(") && (before != '/' || at(text, end) == '@') &&
+				(before != '-' || isSpace(at(text, i-2)))
+			if alone && len(run) >= shortest && len(run) <= longest && has(run, isUpper) && has(run, isLower) && random(run) && !sequence(run) &&
+				(settings || inString(text, i)) {
+				spans = append(spans, span{start: i, end: end, rule: Guess})
+			}
+			i = end
+		}
+	}
+	return spans
+}
+
 // zoneOf returns the cue's line and the rest of its statement. A credential's name
 // that is given no value there, as in "name: DB_PASSWORD", takes in the lines around.
 func zoneOf(text string, c cue) span {
@@ -106,7 +127,7 @@ func stray(text string, start, end int, settings bool) bool {
 	}
 	before := text[max(0, start-len("sha256:")):start]
 	pinned := strings.HasSuffix(before, "@") && skip(v, 0, isHex) == len(v) || before == "sha256:" || strings.HasSuffix(before, " h1:") ||
-		strings.HasPrefix(v, "sha") && strings.IndexByte(v, '-') == len("sha256")
+		strings.HasPrefix(v, "sha") && strings.IndexByte(v, '-') == len("sha256") || containsAny(v, "/commit/", "/commits/", "/blob/")
 	number := strings.HasPrefix(v, "0x") && len(v) < 40
 	return !pinned && !number && !fileName(v)
 }

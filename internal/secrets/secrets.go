@@ -5,7 +5,8 @@
 //
 //   - by its shape: a private key, a provider's token, the password in a URL;
 //   - by the name that it is bound to, in whatever syntax;
-//   - by being random, in a statement that has to do with credentials;
+//   - by being random, in a statement that has to do with credentials or in the
+//     manner of a generated password;
 //   - by standing in a file that exists to hold credentials.
 //
 // Only a shape is ever certain. The rules of betterleaks supply most shapes; since
@@ -115,7 +116,9 @@ func find(text string, how reading) []span {
 		return known // a path or a name alone is no statement
 	}
 	spans, i := known, 0
-	for _, guess := range nearValues(text, cues, zones, how.settings) {
+	guesses := append(nearValues(text, cues, zones, how.settings), generatedValues(text, suspects, how.settings)...)
+	slices.SortStableFunc(guesses, byStart)
+	for _, guess := range guesses {
 		for i < len(known) && known[i].end <= guess.start {
 			i++
 		}

@@ -41,6 +41,7 @@ func TestRedacts(t *testing.T) {
 		{`const apiKey: string = "`, draw(alnum, 13), `";`, false},
 		{`{"client_secret": "`, draw(alnum+"+/", 43) + "=", `"}`, false},
 		{`'access_key' => '`, draw("0123456789abcdef", 32), `',`, false},
+		{`new Store("shop", "root", "`, draw(alnum, 16), `")`, false},
 		{"postgres://app:", "hunter" + "2", "@db/app", false},
 		{"custom+x://:", "p@ss" + "!word", "@db", false},
 	}
