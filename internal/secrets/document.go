@@ -39,7 +39,7 @@ func Diff(diff string) Text {
 		}
 		offset += len(line)
 	}
-	return Join(append(parts, File(path, diff[start:])), "")
+	return concat(append(parts, File(path, diff[start:])))
 }
 
 // Arguments screens a command line, where one argument can name the next.

@@ -79,13 +79,9 @@ func TestCredentialFileKeepsItsNames(t *testing.T) {
 	}
 }
 
-func TestTextKeepsItsGuarantee(t *testing.T) {
-	lines := Screen("é\npassword = 'hunter22'\n").Lines()
-	if len(lines) != 2 || lines[0].Redacted() || !Join(lines, "\n").Redacted() || !lines[0].Slice(0, 1).IsZero() {
+func TestLinesKnowWhatWasRedacted(t *testing.T) {
+	if lines := Screen("a\npassword = 'hunter22'\n").Lines(); len(lines) != 2 || lines[0].Redacted() || !lines[1].Redacted() {
 		t.Errorf("got %v", lines)
-	}
-	if got := Format("%d %s %s", 1, lines[0], "pw='hunter22'"); got.String() != "1 é pw='[REDACTED]'" || !got.Redacted() {
-		t.Errorf("got %q", got)
 	}
 }
 

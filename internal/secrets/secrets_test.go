@@ -183,6 +183,8 @@ func FuzzRedact(f *testing.F) {
 		if strings.Count(got, "\n") != strings.Count(text, "\n") {
 			t.Errorf("lines moved: %q", got)
 		}
+		File("a.yml", text)
+		File(".env", text)
 		if again, _ := redact("", got); again != got {
 			t.Errorf("%q, then %q", got, again)
 		}
