@@ -21,8 +21,18 @@ const (
 	Block                  // its children are statements
 	Quoted                 // a string, template, character or pattern literal
 
+	// What else a language with no reader of its own declares and uses.
+
+	Namespace   // an Owner that is no type
+	Constructor // a Function that runs when its Owner is instantiated
+	Declarator  // declares each Title: a constant, field, variable, macro or prototype
+	Alias       // a Declarator of a type
+	Binder      // declares each Identifier among its children
+	Tokens      // code that the grammar leaves as text, such as a macro's body
+
 	// Expressions.
 
+	Argument      // holds one, as its last part; its Key is its label
 	Variable      // an Identifier that can stand for a value
 	Self          // this or self
 	Shorthand     // a variable that is also its own key in an object

@@ -28,7 +28,7 @@ func IsTest(name string) bool {
 	folder, base := path.Split(name)
 	for part := range strings.SplitSeq(strings.ToLower(folder), "/") {
 		if slices.Contains(testFolders, strings.Trim(part, "_")) || slices.Contains(own.Folders, part) ||
-			strings.HasSuffix(part, "-tests") || strings.HasSuffix(part, "_tests") {
+			strings.HasSuffix(part, "-tests") || strings.HasSuffix(part, "_tests") || strings.HasSuffix(part, ".tests") {
 			return true
 		}
 	}

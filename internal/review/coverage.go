@@ -61,7 +61,7 @@ func (p *Prepared) setAsideUnseen() {
 	change, reasons := p.change, map[string]collect.Reason{}
 	change.Files = slices.DeleteFunc(change.Files, func(f collect.File) bool {
 		switch {
-		case lang.Of(f.BasePath()).Resolved && !lang.IsTest(f.BasePath()):
+		case lang.Of(f.BasePath()).Parsed() && !lang.IsTest(f.BasePath()):
 			return false
 		case f.Kind == collect.Deleted && p.models.proposer == nil:
 			reasons[f.Path] = collect.ReasonDeleted

@@ -37,7 +37,7 @@ func readSymbols(file *File) *Symbols {
 		File: file, index: &indexes{}, tables: newTables(),
 	}
 	if s.reader = readers[file.Language.Family]; s.reader == nil {
-		s.reader = tableReader{}
+		s.reader = TableReader{}
 	}
 	s.read(file.Root())
 	return s

@@ -105,12 +105,12 @@ func newOutline(file *File) *Outline {
 	return o
 }
 
-// coreName returns the name at the heart of a title or a type, or none.
+// coreName returns the name at the heart of a title or a type, or none. It may be a keyword, such as init.
 func coreName(n Node) Node {
 	for n.Slot(lang.Core).Ok() {
 		n = n.Slot(lang.Core)
 	}
-	if !n.Is(lang.Identifier, lang.Primitive) {
+	if n.Named() && !n.Is(lang.Identifier, lang.Primitive) {
 		return Node{}
 	}
 	return n

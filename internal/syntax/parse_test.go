@@ -85,7 +85,7 @@ func TestRefusals(t *testing.T) {
 		path, text string
 		want       error
 	}{
-		{"a.rb", "x = 1", ErrNoGrammar},
+		{"a.lua", "x = 1", ErrNoGrammar},
 		{"a.js", strings.Repeat("f(1);", 2000), ErrMinified},
 		{"a.js", strings.Repeat("[\n", 30000) + strings.Repeat("]\n", 30000), ErrTooDeep},
 		{"a.ts", "a" + strings.Repeat("\n.f()", 8000), ErrTooDeep},

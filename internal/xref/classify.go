@@ -12,7 +12,7 @@ import (
 func (q *Query) classify(d Def, source *Source, ref syntax.Ref) Use {
 	use := Use{Ref: ref, Source: source, Tie: unrelated}
 	rules := source.resolver.Rules()
-	if rules.ByName {
+	if rules.ByName || d.Source.byName() {
 		return matchName(d, source, ref)
 	}
 	qualified := ref.Expr.Op == syntax.MemberOp

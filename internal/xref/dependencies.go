@@ -67,6 +67,7 @@ func sortByDistance(refs []syntax.Ref, from collect.Range) {
 func (q *Query) definitions(at *place, refs []syntax.Ref, limit int, skip func(Def) bool) (defs []Def) {
 	const maxRefs = 300
 	q.focusOn("")
+	q.seekDeclarers(at)
 	for _, ref := range refs[:min(len(refs), maxRefs)] {
 		if len(defs) >= limit {
 			break
@@ -84,6 +85,9 @@ func (q *Query) definitions(at *place, refs []syntax.Ref, limit int, skip func(D
 
 // definitionOf resolves a reference, and a call of a type to its constructor.
 func (q *Query) definitionOf(source *Source, ref syntax.Ref) (Def, bool) {
+	if source.byName() {
+		return q.definitionByName(source, ref)
+	}
 	v := q.Whole(q.meaning(source, ref.Expr))
 	if ref.Call != nil {
 		if constructor := q.constructorOf(source, v); constructor.Kind == Definition {

@@ -121,6 +121,9 @@ func definitionExcerpt(d Def, role packets.Role) packets.Evidence {
 	r := collect.Range{Start: max(doc, start-maxDocLines), End: min(end, start+limit-1)}
 	e := quote(d.Source.Path, d.Source.lines, r, collect.Range{Start: start, End: start}, maxExcerptBytes)
 	e.Role, e.Symbol, e.Link = role, d.Qualified(), packets.Resolved
+	if d.Source.byName() {
+		e.Link = packets.ByName
+	}
 	return e
 }
 

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/tracecheck/tracecheck/collect"
+	"github.com/tracecheck/tracecheck/internal/lang"
 	"github.com/tracecheck/tracecheck/packets"
 )
 
@@ -56,6 +57,7 @@ func (q *Query) resolveNear(at *place, name string) (Def, bool) {
 	if at.source == nil || name == "" {
 		return Def{}, false
 	}
+	q.seekDeclarers(at)
 	refs := at.source.Symbols.RefsTo(name)
 	sortByDistance(refs, at.lines)
 	for _, ref := range refs[:min(len(refs), tries)] {
@@ -74,7 +76,9 @@ func (q *Query) declarations(from string, names []string) (found []packets.Evide
 		_, last := splitName(name)
 		searches[i] = &textSearch{name: last, from: from, matches: func(_, _ string) bool { return true }}
 	}
-	q.searchText(searches, func(p string) bool { return path.Ext(p) == path.Ext(from) })
+	q.searchText(searches, func(p string) bool {
+		return path.Ext(p) == path.Ext(from) || lang.Of(from).Depth() == lang.Outline && lang.Of(p).Kin == lang.Of(from).Kin
+	})
 	for i, s := range searches {
 		owner, _ := splitName(names[i])
 		var matches []packets.Evidence

@@ -40,6 +40,7 @@ type Query struct {
 	focus *matcher
 
 	sources      map[string]*Source
+	declarers    map[kinName]*mentions
 	lineCounts   map[string]int
 	contents     map[Def]Value
 	Active       map[Lookup]bool

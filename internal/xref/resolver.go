@@ -88,7 +88,7 @@ func newResolvers(x *Index) map[lang.Family]Resolver {
 			resolvers[l.Family] = create(x)
 		default:
 			if shared[l.Kin] == nil {
-				shared[l.Kin] = &nameMatcher{rules: Rules{ByName: true, ImplicitThis: true}}
+				shared[l.Kin] = &nameMatcher{rules: Rules{ByName: true, ImplicitThis: true, Dynamic: true}}
 			}
 			resolvers[l.Family] = shared[l.Kin]
 		}

@@ -104,7 +104,7 @@ func (x *Index) removals(files []collect.File) (breaks []*Break, probes []*probe
 	var versions []version
 	for _, f := range files {
 		resolver := x.resolverOf(f.BasePath())
-		if resolver == nil || f.Before == "" || lang.IsFixture(f.BasePath()) || ThirdParty(f.BasePath()) {
+		if resolver == nil || resolver.Rules().ByName || f.Before == "" || lang.IsFixture(f.BasePath()) || ThirdParty(f.BasePath()) {
 			continue
 		}
 		gone := !x.Exists(f.BasePath())

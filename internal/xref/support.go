@@ -84,6 +84,7 @@ func (x *Index) Support(ctx context.Context, targets []Target) []Found {
 	q.search(subjects, quota{callers, tests}, true)
 	byText := q.textUsage(unparsed)
 	q.budget += budget / 4
+	q.seekDeclarers(places...)
 
 	found := make([]Found, len(targets))
 	var capped []string

@@ -129,7 +129,9 @@ func (q *Query) search(subjects []*subject, enough quota, callsOnly bool) {
 		var owners []*subject
 		for i, s := range subjects {
 			for ; probed[i] < len(s.names) && (s.have.callers < enough.callers || s.have.tests < enough.tests); probed[i]++ {
-				probes, owners = append(probes, s.probe(s.names[probed[i]])), append(owners, s)
+				for _, p := range q.probesByName(s, s.probe(s.names[probed[i]])) {
+					probes, owners = append(probes, p), append(owners, s)
+				}
 			}
 		}
 		if probes == nil {

@@ -52,22 +52,22 @@ func TestRuleFormsGiveOneResult(t *testing.T) {
 func TestBadRulesNameTheirLine(t *testing.T) {
 	const head = "id: a\npaths: '*.py'\nhypothesis: h\n"
 	for text, want := range map[string]string{
-		"id: a\n  paths: x\n":                             ":2: not valid YAML",
-		"- id: a\n":                                       ":1: a rule is a mapping",
-		"paths: x\nhypothesis: h\n":                       ":1: the rule needs an id",
-		"id: a\nhypothesis: h\n":                          ":1: the rule needs paths",
-		"id: a\npaths: x\n":                               ":1: the rule needs a hypothesis",
-		"id: a b\n":                                       ":1: an id is",
-		"id: a\npaths: '[x'\n":                            ":2: paths holds",
-		"id: a\npaths: x\nhypothesis: {function}\n":       ":3: hypothesis must be text",
-		head + "severity: high\n":                         `:4: unknown key "severity"`,
-		head + "id: b\n":                                  ":4: id is given twice",
-		head + "---\n" + head:                             `:5: the id "a" is already used`,
-		head + "query: |\n  (call\n    (nope)) @x\n":      ":6: query for python: unknown node type",
-		head + "query: (call)\n":                          ":4: the query captures nothing",
-		head + "query: " + strings.Repeat("x", 4001):      ":4: query is longer",
-		"id: a\npaths: '*.rb'\nhypothesis: h\nquery: x\n": ":4: the paths name no file that has a grammar",
-		"id: screen\npaths: x\nhypothesis: h\n":           `:1: the id "screen" belongs to a built-in check`,
+		"id: a\n  paths: x\n":                              ":2: not valid YAML",
+		"- id: a\n":                                        ":1: a rule is a mapping",
+		"paths: x\nhypothesis: h\n":                        ":1: the rule needs an id",
+		"id: a\nhypothesis: h\n":                           ":1: the rule needs paths",
+		"id: a\npaths: x\n":                                ":1: the rule needs a hypothesis",
+		"id: a b\n":                                        ":1: an id is",
+		"id: a\npaths: '[x'\n":                             ":2: paths holds",
+		"id: a\npaths: x\nhypothesis: {function}\n":        ":3: hypothesis must be text",
+		head + "severity: high\n":                          `:4: unknown key "severity"`,
+		head + "id: b\n":                                   ":4: id is given twice",
+		head + "---\n" + head:                              `:5: the id "a" is already used`,
+		head + "query: |\n  (call\n    (nope)) @x\n":       ":6: query for python: unknown node type",
+		head + "query: (call)\n":                           ":4: the query captures nothing",
+		head + "query: " + strings.Repeat("x", 4001):       ":4: query is longer",
+		"id: a\npaths: '*.lua'\nhypothesis: h\nquery: x\n": ":4: the paths name no file that has a grammar",
+		"id: screen\npaths: x\nhypothesis: h\n":            `:1: the id "screen" belongs to a built-in check`,
 	} {
 		rules, err := checks.LoadRules(ruleFiles{"a.yaml": text})
 		if err == nil {

@@ -28,7 +28,7 @@ var Check = &checks.Check{
 }
 
 func run(p *checks.Pass) {
-	for _, b := range p.After.Stale(p.Context, p.Change.Files) {
+	for _, b := range append(p.After.Stale(p.Context, p.Change.Files), p.After.StaleByName(p.Context, p.Change.Files)...) {
 		p.ReportUses(b.Uses, func(uses []xref.Use) checks.Finding {
 			return checks.Finding{
 				Hypothesis: fmt.Sprintf("The %s `%s` was %s, but is still used here%s.", b.Noun, b.Name, fate(b), checks.Elsewhere(uses)),

@@ -65,7 +65,7 @@ func TestTablesNameOnlyWhatTheirGrammarsHave(t *testing.T) {
 	}
 }
 
-var marker = regexp.MustCompile(`\b(fn|call|test):([\w.]+)`)
+var marker = regexp.MustCompile(`\b(fn|call|test):([\w.?]+)`)
 
 // TestOutlines reads each folder's testdata/outline.txtar. There `fn:A.b` marks
 // the first line of every named function. `call:A.b` and `test:A.b` mark uses,
@@ -150,23 +150,25 @@ func FuzzLanguages(f *testing.F) {
 			}
 		}
 	}
-	f.Fuzz(func(t *testing.T, path, text string) {
-		file := syntax.NewCache().Parse(path, text)
-		if file == nil {
-			return
+	f.Fuzz(checkAnyText)
+}
+
+func checkAnyText(t *testing.T, path, text string) {
+	file := syntax.NewCache().Parse(path, text)
+	if file == nil {
+		return
+	}
+	file.Root().Walk(func(n syntax.Node) bool {
+		if n.Line() != 1+strings.Count(text[:n.StartByte()], "\n") || n.Column() < 0 || n.EndColumn() < 0 || len(n.Text()) > len(file.Root().Text()) {
+			t.Fatalf("%s is misplaced at %d:%d", n.Kind(), n.Line(), n.Column())
 		}
-		file.Root().Walk(func(n syntax.Node) bool {
-			if n.Line() != 1+strings.Count(text[:n.StartByte()], "\n") || n.Column() < 0 || n.EndColumn() < 0 || len(n.Text()) > len(file.Root().Text()) {
-				t.Fatalf("%s is misplaced at %d:%d", n.Kind(), n.Line(), n.Column())
-			}
-			return true
-		})
-		outline := file.Outline()
-		for _, function := range outline.Functions {
-			if function.DocStart > function.Start || function.Start > function.End || outline.Enclosing(function.End) == nil {
-				t.Fatalf("bad lines in %+v", function)
-			}
-		}
-		outline.Symbols().RefsIn(1, len(text))
+		return true
 	})
+	outline := file.Outline()
+	for _, function := range outline.Functions {
+		if function.DocStart > function.Start || function.Start > function.End || outline.Enclosing(function.End) == nil {
+			t.Fatalf("bad lines in %+v", function)
+		}
+	}
+	outline.Symbols().RefsIn(1, len(text))
 }

@@ -1,0 +1,42 @@
+package csharp
+
+import (
+	"bytes"
+
+	"github.com/tracecheck/tracecheck/internal/lang"
+)
+
+// flattened also blanks the directives, for those that split a declaration.
+func flattened(text string) string { return newer(lang.WithoutConditionals(text)) }
+
+// newer rewrites the syntax that the grammar lacks.
+var newer = lang.Rewriter(
+	lang.Rewrite{Match: `(?:[=(,]|\s[?:]|\?\?|=>|\w:|\breturn|\bin)\s*(\[)`, Edit: collectionAsTuple},
+	lang.Rewrite{Match: `[(,\]]\s*(params)\s+[\w.]+<`},
+	// A type with no body reads as a field: class Empty;
+	lang.Rewrite{Match: `(?m)^[\w \t]*\b(class|struct|interface)\s+\w+([^\n{};]*);`, Edit: func(text []byte, length int) {
+		if lang.Blank(text[:length]); length > 0 && text[length] == ' ' {
+			text[0] = '_'
+		}
+	}},
+	lang.Rewrite{Match: `(?m)^[ \t]*(extension(?:<[^<>()]*>)?\([^()]*\))\s*(?:\{|where\b)`, Put: "class _"},
+	lang.Rewrite{Match: `:\s*allows(\s+ref\s+struct)\b`},
+	lang.Rewrite{Match: `(,\s*allows\s+ref\s+struct)\b`},
+)
+
+// collectionAsTuple rewrites a collection expression, and leaves an attribute or a type alone.
+func collectionAsTuple(text []byte, _ int) {
+	end := lang.Closing(text)
+	if after := bytes.TrimLeft(text[end+1:], " \t\r\n"); end == 0 || len(after) == 0 || bytes.IndexByte([]byte(";,):}"), after[0]) < 0 {
+		return
+	}
+	inside := bytes.TrimRight(text[1:end], " \t\r\n")
+	switch {
+	case len(inside) == 0:
+		text[0], text[end] = '0', ' '
+		return
+	case inside[len(inside)-1] == ',':
+		inside[len(inside)-1] = ' '
+	}
+	text[0], text[end] = '(', ')'
+}

@@ -1,0 +1,76 @@
+package csharp
+
+import "github.com/tracecheck/tracecheck/internal/lang"
+
+var roles = map[lang.Role]string{
+	lang.Function: `method_declaration constructor_declaration destructor_declaration local_function_statement
+		operator_declaration conversion_operator_declaration property_declaration indexer_declaration
+		event_declaration`,
+	lang.Constructor: "constructor_declaration",
+	lang.Closure:     "lambda_expression anonymous_method_expression",
+	lang.Owner:       "class_declaration struct_declaration interface_declaration record_declaration enum_declaration",
+	lang.Declarator: `variable_declarator parameter property_declaration enum_member_declaration foreach_statement
+		declaration_expression declaration_pattern catch_declaration`,
+	lang.Alias:               "delegate_declaration type_parameter",
+	lang.Identifier:          "identifier",
+	lang.Comment:             "comment",
+	lang.Call:                "invocation_expression object_creation_expression",
+	lang.Argument:            "argument",
+	lang.Member:              "member_access_expression conditional_access_expression qualified_name",
+	lang.Decorator:           "attribute",
+	lang.Block:               "compilation_unit block switch_section",
+	lang.Quoted:              "string_literal verbatim_string_literal raw_string_literal interpolated_string_expression character_literal",
+	lang.Character:           "character_literal",
+	lang.Interpolation:       "interpolation",
+	lang.Variable:            "identifier",
+	lang.Number:              "integer_literal real_literal",
+	lang.Parentheses:         "parenthesized_expression",
+	lang.Index:               "element_access_expression",
+	lang.Binary:              "binary_expression",
+	lang.Unary:               "prefix_unary_expression",
+	lang.Await:               "await_expression",
+	lang.Generic:             "generic_name",
+	lang.Cast:                "cast_expression",
+	lang.ExpressionStatement: "expression_statement",
+	lang.Assignment:          "assignment_expression",
+	lang.Declaration:         "variable_declarator",
+	lang.Declarations:        "variable_declaration",
+	lang.Increment:           "postfix_unary_expression",
+	lang.If:                  "if_statement",
+	lang.Choice:              "conditional_expression",
+	lang.Loop:                "for_statement foreach_statement while_statement do_statement",
+	lang.While:               "for_statement while_statement",
+	lang.Switch:              "switch_statement",
+	lang.Case:                "switch_section",
+	lang.Return:              "return_statement",
+	lang.Jump:                "break_statement continue_statement goto_statement",
+	lang.Throw:               "throw_statement throw_expression",
+	lang.Try:                 "try_statement",
+	lang.Handler:             "catch_clause",
+	lang.Finally:             "finally_clause",
+	lang.Resource:            "using_statement",
+	lang.Synchronized:        "lock_statement",
+	lang.Import:              "using_directive",
+}
+
+var slots = map[string]lang.Slots{
+	"property_declaration indexer_declaration event_declaration": {
+		lang.Body: "@arrow_expression_clause accessors/#0/body/^/^ accessors/#1/body/^/^",
+	},
+	"indexer_declaration": {lang.Title: "@this"},
+	"operator_declaration conversion_operator_declaration": {lang.Title: "@operator"},
+	"foreach_statement":          {lang.Title: "left"},
+	"variable_declarator":        {lang.Value: "@=/^/#-1"},
+	"object_creation_expression": {lang.Callee: "type"},
+	"argument":                   {lang.Key: "name"},
+	"member_access_expression":   {lang.Object: "expression", lang.Property: "name"},
+	"conditional_access_expression": {
+		lang.Object:   "condition",
+		lang.Property: "@member_binding_expression/name",
+		lang.Optional: "@?",
+	},
+	"qualified_name":            {lang.Object: "qualifier", lang.Property: "name"},
+	"element_access_expression": {lang.Object: "expression", lang.Key: "subscript/#0/#-1"},
+	"switch_statement":          {lang.Tested: "value"},
+	"catch_clause":              {lang.Caught: "@catch_declaration/type", lang.Binding: "@catch_declaration/name"},
+}

@@ -1,0 +1,77 @@
+package kotlin
+
+import "github.com/tracecheck/tracecheck/internal/lang"
+
+var roles = map[lang.Role]string{
+	lang.Function:      "function_declaration secondary_constructor anonymous_initializer getter setter",
+	lang.Constructor:   "secondary_constructor anonymous_initializer",
+	lang.Closure:       "lambda_literal anonymous_function",
+	lang.Owner:         "class_declaration object_declaration object_literal",
+	lang.Declarator:    "variable_declaration class_parameter parameter enum_entry",
+	lang.Alias:         "type_alias type_parameter",
+	lang.Identifier:    "simple_identifier type_identifier interpolated_identifier",
+	lang.Comment:       "line_comment multiline_comment",
+	lang.Call:          "call_expression",
+	lang.Argument:      "value_argument",
+	lang.Member:        "navigation_expression",
+	lang.Decorator:     "annotation",
+	lang.Block:         "source_file statements control_structure_body",
+	lang.Quoted:        "string_literal character_literal",
+	lang.Character:     "character_literal",
+	lang.Interpolation: "interpolated_expression interpolated_identifier",
+	lang.Variable:      "simple_identifier",
+	lang.Self:          "this_expression",
+	lang.Number:        "integer_literal real_literal long_literal hex_literal",
+	lang.Parentheses:   "parenthesized_expression",
+	lang.Index:         "indexing_expression",
+	lang.Binary: `additive_expression multiplicative_expression comparison_expression equality_expression
+		conjunction_expression disjunction_expression`,
+	lang.Unary:       "prefix_expression",
+	lang.Assignment:  "assignment",
+	lang.Declaration: "property_declaration",
+	lang.If:          "if_expression",
+	lang.Loop:        "for_statement while_statement do_while_statement",
+	lang.While:       "while_statement",
+	lang.Switch:      "when_expression",
+	lang.Case:        "when_entry",
+	lang.Jump:        "jump_expression",
+	lang.Try:         "try_expression",
+	lang.Handler:     "catch_block",
+	lang.Finally:     "finally_block",
+	lang.Import:      "import_header",
+}
+
+var slots = map[string]lang.Slots{
+	"*": {lang.Title: "@simple_identifier"},
+	"class_declaration object_declaration type_alias type_parameter": {lang.Title: "@type_identifier"},
+	"function_declaration": {
+		lang.Holder:     "@./^/@user_type @./^/@nullable_type/#0",
+		lang.Parameters: "@function_value_parameters",
+		lang.Body:       "@function_body",
+	},
+	"getter setter": {
+		lang.Title: "^property_declaration/@variable_declaration/#0 @get @set",
+		lang.Body:  "@function_body",
+	},
+	"secondary_constructor anonymous_initializer": {
+		lang.Title: "@constructor @init",
+		lang.Body:  "@statements",
+	},
+	"user_type":             {lang.Core: "@type_identifier#-1"},
+	"call_expression":       {lang.Callee: "#0", lang.Arguments: "@call_suffix/@value_arguments"},
+	"value_argument":        {lang.Key: "@=/^/#0"},
+	"navigation_expression": {lang.Object: "#0", lang.Property: "@navigation_suffix/#0"},
+	"indexing_expression":   {lang.Object: "#0", lang.Key: "@indexing_suffix/#0"},
+	"assignment":            {lang.Left: "#0", lang.Right: "#-1", lang.Operator: "@+= @-= @*= @%="},
+	"property_declaration":  {lang.Name: "@variable_declaration/#0", lang.Value: "@=/^/#-1"},
+	"if_expression": {
+		lang.Condition: "#0",
+		lang.Then:      "@control_structure_body",
+		lang.Otherwise: "@control_structure_body#1",
+	},
+	"for_statement while_statement do_while_statement": {lang.Body: "@control_structure_body"},
+	"while_statement":               {lang.Condition: "#0"},
+	"when_expression":               {lang.Tested: "@when_subject"},
+	"try_expression lambda_literal": {lang.Body: "@statements"},
+	"catch_block":                   {lang.Caught: "@user_type", lang.Binding: "@simple_identifier", lang.Body: "@statements"},
+}
