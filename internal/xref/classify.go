@@ -40,14 +40,16 @@ func (q *Query) classify(d Def, source *Source, ref syntax.Ref) Use {
 			}
 		}
 	}
-	ambiguous := rules.Overloads && d.Kind == syntax.FuncDecl && ref.Call == nil && !ref.Import && len(v.Defs) > 1 // a method reference
+	if rules.Overloads && d.Kind == syntax.FuncDecl && ref.Call == nil && !ref.Import && len(v.Defs) > 1 {
+		use.rivals = len(v.Defs) - 1 // a method reference
+	}
 	if rules.Overloads && ref.Call != nil && d.Kind == syntax.FuncDecl {
 		// Whatever the receiver is, d's own class must pick d for these arguments.
 		if own, _ := q.picked(source, ref.Call, d); !slices.ContainsFunc(own, d.Same) {
 			return use
 		}
 		if v.Kind == Definition && v.Defs[0].Kind == syntax.FuncDecl {
-			if v.Defs, ambiguous = q.picked(source, ref.Call, v.Defs[0]); v.Defs == nil {
+			if v.Defs, use.rivals = q.picked(source, ref.Call, v.Defs[0]); v.Defs == nil {
 				return use
 			}
 		}
@@ -55,7 +57,7 @@ func (q *Query) classify(d Def, source *Source, ref syntax.Ref) Use {
 	use.Doubt, use.Bound = v.Doubt, v.On == nil || v.On.Kind == Instance
 	switch {
 	case v.holds(d):
-		if use.Tie = Direct; ambiguous {
+		if use.Tie = Direct; use.rivals > 0 {
 			use.Tie, use.Doubt = Dispatch, "another overload may take the call"
 		}
 	case !rules.Dynamic && Misfit(d.Decl, ref.Call, true) != "" && Misfit(d.Decl, ref.Call, false) != "":

@@ -42,14 +42,26 @@ func (q *Query) Overloads(first Def) (all []Def, open bool) {
 // picked narrows what a call's name means to the overloads that its arguments
 // allow. A call that fits none may be what a change broke, so it keeps them all,
 // unless a base that is out of sight may take it.
-func (q *Query) picked(source *Source, call *syntax.Call, first Def) (defs []Def, ambiguous bool) {
+func (q *Query) picked(source *Source, call *syntax.Call, first Def) (defs []Def, rivals int) {
 	q.steps = 0
 	all, open := q.Overloads(first)
 	if len(all) == 1 && !open {
-		return all, false
+		return all, 0
 	}
 	if defs = source.resolver.Pick(q, source, call, all); defs == nil && !open {
-		return slices.DeleteFunc(all, func(d Def) bool { return d.Scope != first.Scope }), false
+		return slices.DeleteFunc(all, func(d Def) bool { return d.Scope != first.Scope }), 0
 	}
-	return defs, len(defs) > 1
+	return defs, max(0, len(defs)-1)
+}
+
+// dropUnlikely leaves out, once s has a certain caller, the calls that could as
+// well be those of two or more other overloads.
+func (q *Query) dropUnlikely(s *subject) {
+	if s.have.callers == 0 {
+		return
+	}
+	all := len(s.uses)
+	if s.uses = slices.DeleteFunc(s.uses, func(u Use) bool { return u.rivals > 1 }); len(s.uses) < all {
+		q.Omit("left out %s of %s that could go to any of several overloads", counted(all-len(s.uses), "call"), s.Name)
+	}
 }

@@ -37,6 +37,9 @@ type Use struct {
 	Overridden bool
 	// Test says that the use is in test code.
 	Test bool
+
+	// rivals counts the other overloads that may take the call.
+	rivals int
 }
 
 // Line is the line of the name.
@@ -158,6 +161,7 @@ func (q *Query) search(subjects []*subject, enough quota, callsOnly bool) {
 		}
 	}
 	for _, s := range subjects {
+		q.dropUnlikely(s)
 		s.unparsed += len(s.pending[0]) + len(s.pending[1])
 		slices.SortStableFunc(s.uses, func(a, b Use) int { return cmp.Or(int(a.Tie)-int(b.Tie), indirection(a)-indirection(b)) })
 	}

@@ -171,8 +171,13 @@ var literals = map[string]string{
 // results gives what some much-used methods return, whichever class of the JDK they are called on.
 var results = map[string]xref.WordList{
 	"String":   "toString substring trim strip toLowerCase toUpperCase getMessage getSimpleName",
-	"int":      "size hashCode indexOf lastIndexOf compareTo ordinal parseInt",
-	"boolean":  "equals equalsIgnoreCase isEmpty contains containsKey startsWith endsWith hasNext",
+	"int":      "size hashCode indexOf lastIndexOf compareTo ordinal parseInt intValue",
+	"boolean":  "equals equalsIgnoreCase isEmpty contains containsKey startsWith endsWith hasNext booleanValue",
+	"long":     "longValue parseLong currentTimeMillis nanoTime",
+	"short":    "shortValue",
+	"byte":     "byteValue",
+	"double":   "doubleValue parseDouble",
+	"float":    "floatValue",
 	"char":     "charAt",
 	"Iterator": "iterator",
 }
