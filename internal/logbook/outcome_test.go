@@ -11,6 +11,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/tracecheck/tracecheck/internal/compact"
+	_ "github.com/tracecheck/tracecheck/internal/lang/all"
 	"github.com/tracecheck/tracecheck/reasoning"
 	"github.com/tracecheck/tracecheck/verify"
 )
