@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"os/exec"
+	"strconv"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -16,6 +17,7 @@ import (
 type installOptions struct {
 	client, repo string
 	dryRun       bool
+	hook         install.Hook
 }
 
 func newInstallCommand(a *app) *cobra.Command {
@@ -30,8 +32,11 @@ the files can be committed.
 
 The rest of the config file is kept, and so is an entry that already runs
 tracecheck. Run it again after an upgrade to renew the skill; a file of it that
-you have edited is kept.`,
-		Example:   "  tracecheck install claude\n  tracecheck install codex --dry-run",
+you have edited is kept.
+
+With --hook, a review also runs at the end of each of the agent's turns, beside
+any hooks of your own. --no-hook takes that hook out, and does nothing else.`,
+		Example:   "  tracecheck install claude --hook\n  tracecheck install codex --dry-run",
 		ValidArgs: clients,
 		RunE: func(cmd *cobra.Command, args []string) error {
 			if len(args) != 1 {
@@ -43,6 +48,14 @@ you have edited is kept.`,
 	}
 	cmd.Flags().StringVar(&o.repo, "repo", ".", "any `DIR` in the repository")
 	cmd.Flags().BoolVar(&o.dryRun, "dry-run", false, "show what would be written, and write nothing")
+	cmd.Flags().BoolFunc("hook", "also review at the end of each turn (claude, codex, cursor, gemini)", func(value string) error {
+		on, err := strconv.ParseBool(value)
+		if o.hook = install.RemoveHook; on {
+			o.hook = install.AddHook
+		}
+		return err
+	})
+	addNegation(cmd.Flags(), "hook", "take that hook out again")
 	return cmd
 }
 
@@ -51,17 +64,19 @@ func runInstall(ctx context.Context, a *app, o installOptions) error {
 	if err != nil {
 		return err
 	}
-	in, err := install.Plan(repo.Root, o.client)
+	in, err := install.Plan(repo.Root, o.client, o.hook)
 	if err != nil {
 		return err
 	}
 	last := in.Next + "\n"
 	if o.dryRun {
-		last = "Nothing was written. A new entry reads:\n\n" + in.Entry
+		if last = "Nothing was written.\n"; in.Entry != "" {
+			last = "Nothing was written. A new entry reads:\n\n" + in.Entry
+		}
 	} else if err := in.Write(); err != nil {
 		return err
 	}
-	if _, err := exec.LookPath("tracecheck"); err != nil {
+	if _, err := exec.LookPath("tracecheck"); err != nil && o.hook != install.RemoveHook {
 		a.warn("tracecheck is not on PATH, so the agent cannot start it; add its folder to PATH, or put its full path in the entry")
 	}
 	for _, path := range in.Edited {

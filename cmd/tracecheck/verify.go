@@ -16,10 +16,10 @@ import (
 const maxVerifyInput = 8 << 20
 
 type verifyOptions struct {
-	request            review.VerifyRequest
-	claim              review.ClaimInput
-	input, out, format string
-	json, dryRun       bool
+	request                 review.VerifyRequest
+	claim                   review.ClaimInput
+	input, out, format      string
+	json, dryRun, untracked bool
 }
 
 func newVerifyCommand(a *app) *cobra.Command {
@@ -51,6 +51,7 @@ and 0 if every claim is rejected.`,
 	flags.StringVar(&o.input, "input", "", "read claims from a JSON `FILE`, or - for stdin")
 	flags.StringVar(&o.request.Repo, "repo", "", "check evidence against the files in this `FOLDER`; replaces the input's repo")
 	flags.StringVar(&o.out, "out", "", "also save the result as JSON in `FILE`")
+	flags.BoolVar(&o.untracked, "include-untracked", false, "also send evidence found in untracked files")
 	flags.BoolVar(&o.dryRun, "dry-run", false, "print what would be sent, and send nothing")
 	flags.BoolVar(&o.json, "json", false, "the same as --format json")
 	flags.Var(positive{&o.request.MaxRequests, maxCount}, "max-requests", "the most requests for all claims and rounds (default 3 for each claim)")
@@ -63,6 +64,7 @@ func runVerify(ctx context.Context, a *app, o verifyOptions) (err error) {
 	if o.request.Input, err = o.read(ctx, a); err != nil {
 		return err
 	}
+	o.request.Input.IncludeUntracked = o.request.Input.IncludeUntracked || o.untracked
 	if err := checkOutput("--out", o.out, savedVerification); err != nil {
 		return err
 	}

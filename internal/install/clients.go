@@ -15,7 +15,8 @@ type client struct {
 	edit    func(text, servers string, want entry) (string, error)
 	entry   entry
 	skills  string
-	next    string // what the user has left to do
+	next    string    // what the user has left to do
+	hook    *hookSpot // nil if Tracecheck has no hook for it
 }
 
 // judgeVariables choose the judge and the proposer, and hold their keys.
@@ -38,7 +39,7 @@ func references(format string) map[string]any {
 }
 
 // The entries hold no absolute path, so that a team can commit them. All but
-// Cursor start a server in the folder where the agent was started.
+// the editors start a server in the folder where the agent was started.
 func clients() []client {
 	args := func(repo string) []string { return []string{"mcp", "--repo", repo, "--tools", "review"} }
 	return []client{{
@@ -46,6 +47,7 @@ func clients() []client {
 		// Without a default, an unset variable arrives as its own reference.
 		entry: entry{"type": "stdio", "command": name, "args": args("."), "env": references("${%s:-}")},
 		next:  "Start Claude Code here, and approve the server when it asks.",
+		hook:  &hookSpot{config: ".claude/settings.json", event: "Stop", timeout: hookSeconds},
 	}, {
 		name: "codex", configs: []string{".codex/config.toml"}, servers: "mcp_servers", edit: editTOML, skills: ".agents/skills",
 		// Codex passes on only the variables listed, and waits a minute by default.
@@ -53,10 +55,22 @@ func clients() []client {
 			"JEV_TIMEOUT_MS", "JEV_CONCURRENCY", "JEV_TOKEN_BUDGET", "TRACECHECK_CHAT_METHOD",
 			"TRACECHECK_CHAT_TIMEOUT_MS", "TRACECHECK_CHAT_CONCURRENCY", "TRACECHECK_CHAT_TOKEN_BUDGET")},
 		next: "Start Codex here. It reads the entry only once you trust the project.",
+		hook: &hookSpot{config: ".codex/hooks.json", event: "Stop", timeout: hookSeconds, next: " Then approve the hook in /hooks."},
 	}, {
 		name: "cursor", configs: []string{".cursor/mcp.json"}, servers: "mcpServers", edit: editJSON, skills: ".cursor/skills",
 		entry: entry{"type": "stdio", "command": name, "args": args("${workspaceFolder}"), "env": references("${env:%s}")},
 		next:  "Restart Cursor, and enable the server in its MCP settings.",
+		hook:  &hookSpot{config: ".cursor/hooks.json", event: "stop", timeout: hookSeconds, flat: true},
+	}, {
+		name: "gemini", configs: []string{".gemini/settings.json"}, servers: "mcpServers", edit: editJSON, skills: ".gemini/skills",
+		// Gemini CLI hides keys from a server unless its entry names them.
+		entry: entry{"command": name, "args": args("."), "env": references("${%s}")},
+		next:  "Start Gemini CLI here, and trust the folder if it asks.",
+		hook:  &hookSpot{config: ".gemini/settings.json", event: "AfterAgent", timeout: hookSeconds * 1000},
+	}, {
+		name: "vscode", configs: []string{".vscode/mcp.json"}, servers: "servers", edit: editJSON, skills: ".github/skills",
+		entry: entry{"type": "stdio", "command": name, "args": args("${workspaceFolder}"), "env": references("${env:%s}")},
+		next:  "Open this folder in VS Code, and trust the server when it asks.",
 	}, {
 		name: "opencode", configs: []string{"opencode.json", "opencode.jsonc"}, servers: "mcp", edit: editJSON, skills: ".opencode/skills",
 		entry: entry{"type": "local", "command": append([]string{name}, args(".")...), "environment": references("{env:%s}")},

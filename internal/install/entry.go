@@ -34,6 +34,10 @@ func (e entry) runsTracecheck() bool {
 	if words, _ := e["command"].([]any); len(words) > 0 {
 		command, _ = words[0].(string)
 	}
+	return isTracecheck(command)
+}
+
+func isTracecheck(command string) bool {
 	program := command[strings.LastIndexAny(command, `/\`)+1:]
 	return strings.TrimSuffix(strings.ToLower(program), ".exe") == name
 }

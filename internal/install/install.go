@@ -1,5 +1,5 @@
-// Package install gives an agent Tracecheck's skill and MCP server, by writing
-// the files that it reads in a project.
+// Package install gives an agent Tracecheck's skill, MCP server and hook, by
+// writing the files that it reads in a project.
 package install
 
 import (
@@ -41,31 +41,48 @@ type File struct {
 
 // Installation is what installing for one client comes to.
 type Installation struct {
-	Files []File // the client's config file, and then the skill
+	Files []File // the client's config files, and then the skill
 	// Edited lists the skill's files that hold someone's edits, and so are not renewed.
 	Edited []string
-	// Entry is the server's entry alone, in the config file's format.
+	// Entry is the server's entry alone, and any hook's, in their files' formats.
 	Entry string
 	// Next says what the user has left to do.
 	Next string
 	root string
 }
 
+// Hook says what to do about the hook at the end of an agent's turn.
+type Hook int
+
+// The choices. RemoveHook installs nothing.
+const (
+	LeaveHook Hook = iota
+	AddHook
+	RemoveHook
+)
+
 // Plan works out the installation in the project at root, and writes nothing.
 // It follows no link that leads out of the project.
-func Plan(root, clientName string) (*Installation, error) {
+func Plan(root, clientName string, hook Hook) (*Installation, error) {
 	known := clients()
 	i := slices.IndexFunc(known, func(c client) bool { return strings.EqualFold(c.name, clientName) })
 	if i < 0 {
 		return nil, fmt.Errorf("unknown client %q; choose one of %s", clientName, strings.Join(Clients(), ", "))
 	}
 	c := known[i]
+	if hook != LeaveHook && c.hook == nil {
+		return nil, fmt.Errorf("there is no hook for %s; leave out that flag", c.name)
+	}
 	project, err := os.OpenRoot(root)
 	if err != nil {
 		return nil, err
 	}
 	defer project.Close()
 	in := &Installation{root: root, Next: c.next}
+	if hook == RemoveHook {
+		in.Next = "The hook is off. The server and the skill are as they were."
+		return in, in.add(project, c.hook.config, c.hook.remove)
+	}
 	if in.Entry, err = c.edit("", c.servers, c.entry); err != nil {
 		return nil, err
 	}
@@ -78,16 +95,28 @@ func Plan(root, clientName string) (*Installation, error) {
 	if err != nil {
 		return nil, fmt.Errorf("%w; nothing was written. Correct that and run this again, or add the entry yourself:\n%s", err, in.Entry)
 	}
+	if hook == AddHook {
+		add := func(text string) (string, error) { return c.hook.add(text, c.name) }
+		alone, _ := add("") // an empty file has no fault
+		if err := in.add(project, c.hook.config, add); err != nil {
+			return nil, fmt.Errorf("%w; nothing was written. Correct that and run this again, or add the hook yourself:\n%s", err, alone)
+		}
+		in.Entry, in.Next = in.Entry+"\n"+alone, in.Next+c.hook.next
+	}
 	return in, in.addSkill(project, c.skills)
 }
 
 // add plans one file. edit sees plain line feeds and no byte order mark, and
-// the file keeps those that it had.
+// the file keeps those that it had. A second edit of a file builds on the first.
 func (in *Installation) add(project *os.Root, file string, edit func(string) (string, error)) error {
 	f := File{Path: file, Action: Update}
 	old, err := read(project, file)
 	if errors.Is(err, fs.ErrNotExist) {
 		f.Action, err = Create, nil
+	}
+	earlier := slices.IndexFunc(in.Files, func(f File) bool { return f.Path == file })
+	if earlier >= 0 {
+		old = in.Files[earlier].text
 	}
 	plain, marked := strings.CutPrefix(strings.ReplaceAll(old, "\r\n", "\n"), byteOrderMark)
 	if err == nil {
@@ -105,7 +134,11 @@ func (in *Installation) add(project *os.Root, file string, edit func(string) (st
 	if marked {
 		f.text = byteOrderMark + f.text
 	}
-	in.Files = append(in.Files, f)
+	if earlier < 0 {
+		in.Files = append(in.Files, f)
+	} else if f.Action != Keep {
+		in.Files[earlier] = f
+	}
 	return nil
 }
 

@@ -35,10 +35,10 @@ func project(t *testing.T, config, text string) (root, file string) {
 func installed(t *testing.T, client, config, text string) string {
 	t.Helper()
 	root, file := project(t, config, text)
-	in, err := Plan(root, client)
+	in, err := Plan(root, client, LeaveHook)
 	check(t, err)
 	check(t, in.Write())
-	again, err := Plan(root, client)
+	again, err := Plan(root, client, LeaveHook)
 	check(t, err)
 	if slices.ContainsFunc(again.Files, func(f File) bool { return f.Action != Keep }) {
 		t.Errorf("a second run would write: %+v", again.Files)
@@ -135,7 +135,7 @@ func TestAFileThatCannotBeEditedIsNamed(t *testing.T) {
 		{"codex", ".codex/config.toml", "mcp_servers = { other = {} }", "inline"},
 	} {
 		root, _ := project(t, c[1], c[2])
-		if _, err := Plan(root, c[0]); err == nil || !strings.HasPrefix(err.Error(), c[1]) || !strings.Contains(err.Error(), c[3]) {
+		if _, err := Plan(root, c[0], LeaveHook); err == nil || !strings.HasPrefix(err.Error(), c[1]) || !strings.Contains(err.Error(), c[3]) {
 			t.Errorf("%q: want an error with %q, got %v", c[2], c[3], err)
 		}
 	}
@@ -146,14 +146,14 @@ func TestLinksAreFollowedOnlyWithinTheProject(t *testing.T) {
 	if err := os.Symlink("shared.json", filepath.Join(root, ".mcp.json")); err != nil {
 		t.Skip("cannot make a symbolic link:", err)
 	}
-	in, err := Plan(root, "claude")
+	in, err := Plan(root, "claude", LeaveHook)
 	check(t, err)
 	check(t, in.Write())
 	if data, _ := os.ReadFile(shared); !strings.Contains(string(data), name) {
 		t.Error("the link was replaced")
 	}
 	check(t, os.Symlink(t.TempDir(), filepath.Join(root, ".cursor")))
-	if _, err := Plan(root, "cursor"); err == nil {
+	if _, err := Plan(root, "cursor", LeaveHook); err == nil {
 		t.Error("a link out of the project was followed")
 	}
 }

@@ -1,6 +1,12 @@
 package logbook
 
-import "github.com/tracecheck/tracecheck/reasoning"
+import (
+	"slices"
+
+	"github.com/tracecheck/tracecheck/packets"
+	"github.com/tracecheck/tracecheck/reasoning"
+	"github.com/tracecheck/tracecheck/verify"
+)
 
 // At lists the fingerprints of the findings dismissed on evidence with that digest.
 func (ds Dismissals) At(digest string) (fingerprints []string) {
@@ -26,4 +32,23 @@ func (b *Book) DismissedAt(digest string) (fingerprints []string) {
 		}
 	}
 	return fingerprints
+}
+
+// MayDismiss reports whether [Book.Annotate] could dismiss any of the
+// candidates. It needs none of their evidence.
+func (b *Book) MayDismiss(candidates []packets.Candidate, shared Dismissals) bool {
+	outcomes, err := b.outcomeRows(`source = ?`, reasoning.ByPerson)
+	b.warn(err)
+	ruled := map[string]bool{}
+	for _, o := range outcomes {
+		ruled[o.Fingerprint], ruled[o.NextFingerprint] = true, true
+	}
+	for _, d := range shared {
+		ruled[d.Fingerprint], ruled[d.NextFingerprint] = true, true
+	}
+	delete(ruled, "")
+	return slices.ContainsFunc(candidates, func(c packets.Candidate) bool {
+		s := subjectOf(verify.Decision{Candidate: c})
+		return ruled[s.Fingerprint] || ruled[s.NextFingerprint]
+	})
 }

@@ -19,6 +19,7 @@ import (
 type reviewArguments struct {
 	scopeArguments
 	Snapshot           string
+	Offset             int
 	ReviewTimeoutMs    int
 	PreviousEvaluation json.RawMessage
 	PreviousTrace      string
@@ -34,6 +35,9 @@ func (s *Server) review(ctx context.Context, c *call) (any, error) {
 		return nil, err
 	}
 	req.ReviewTimeoutMs = args.ReviewTimeoutMs
+	if args.Offset > 0 {
+		return s.laterPage(ctx, c, req, args)
+	}
 	previous, err := s.previous(ctx, args)
 	if err != nil {
 		return nil, err
@@ -41,7 +45,8 @@ func (s *Server) review(ctx context.Context, c *call) (any, error) {
 	if _, known := s.snapshots.get(args.Snapshot); args.Snapshot != "" && !known {
 		return nil, errors.New("snapshot: is unknown or has expired; call tracecheck_preview again, or leave snapshot out")
 	}
-	shared, cached, err := s.report(ctx, req, args.Snapshot, c.progress(ctx))
+	var page *worklist
+	shared, cached, err := s.report(ctx, req, args.Snapshot, c.progress(ctx), func(p *review.Prepared) { page = pageOf(p, 0) })
 	if err != nil {
 		return nil, args.blame(err)
 	}
@@ -53,7 +58,10 @@ func (s *Server) review(ctx context.Context, c *call) (any, error) {
 		}
 	}
 	r.Limitations, r.Notes = reword(r.Limitations...), append(reword(r.Notes...), c.notes...)
-	return replyWithReport(r, cached), nil
+	if page != nil {
+		s.rememberPage(c, page)
+	}
+	return replyWithReport(r, cached, page), nil
 }
 
 // previous returns the evaluation to compare with, if there is one.
@@ -75,7 +83,10 @@ func (s *Server) previous(ctx context.Context, args reviewArguments) (*assess.Ev
 
 // report collects the change, and returns a kept report on it, that of a review
 // under way, or a new one. Others may hold the report, so it must not be changed.
-func (s *Server) report(ctx context.Context, req review.Request, snapshot string, tell func(review.Progress)) (_ *report.Report, cached bool, _ error) {
+// read sees the change first.
+func (s *Server) report(
+	ctx context.Context, req review.Request, snapshot string, tell func(review.Progress), read func(*review.Prepared),
+) (_ *report.Report, cached bool, _ error) {
 	own := newRun(tell)
 	req.Progress = own.tell
 	prepared, err := s.service.Prepare(ctx, req)
@@ -93,6 +104,7 @@ func (s *Server) report(ctx context.Context, req review.Request, snapshot string
 		return nil, false, errors.New("snapshot: the code or the arguments differ from the preview's; " +
 			"call tracecheck_preview again, and repeat its arguments here")
 	}
+	read(prepared)
 	key := digest.Of([]any{plan.Snapshot, plan.Judge, plan.Proposer, req.MaxTokens, plan.Coverage, plan.Limitations, req.PolicyFrom, req.NoQuality, req.MaxRequests, req.Partial})
 	if kept, ok := s.reports.get(key); ok && prepared.Upholds(kept) {
 		return kept, true, nil

@@ -11,10 +11,11 @@ import (
 const maxProveCommands = 10
 
 type reviewReply struct {
-	Cut    cut           `json:"cut,omitzero"`
-	Cached bool          `json:"cached"`
-	Prove  []string      `json:"prove,omitempty"` // for the first findings
-	Report report.Report `json:"report"`
+	Cut      cut           `json:"cut,omitzero"`
+	Cached   bool          `json:"cached"`
+	Prove    []string      `json:"prove,omitempty"` // for the first findings
+	Report   report.Report `json:"report"`
+	Worklist *worklist     `json:"worklist,omitempty"`
 }
 
 // The standings of a decision, most important first.
@@ -56,8 +57,8 @@ func withoutWorkings(decisions []verify.Decision) {
 
 // replyWithReport orders a report and fits it in a reply. It writes through
 // nothing that the report shares with others.
-func replyWithReport(shared report.Report, cached bool) *reviewReply {
-	reply := &reviewReply{Cached: cached, Report: shared}
+func replyWithReport(shared report.Report, cached bool, page *worklist) *reviewReply {
+	reply := &reviewReply{Cached: cached, Report: shared, Worklist: page}
 	r := &reply.Report
 	r.Decisions, r.Coverage, r.PacketQualities = slices.Clone(r.Decisions), gapsFirst(r.Coverage), slices.Clone(r.PacketQualities)
 	slices.SortStableFunc(r.Decisions, byImportance)

@@ -35,12 +35,15 @@ const (
 
 	reviewInput = `{"type": "object", "properties": {` + scopeProperties + `,
 	"snapshot": {"type": "string", "minLength": 64, "maxLength": 64, "description": "From a preview with the same arguments: refuse if the code has changed since."},
+	"offset": {"type": "integer", "minimum": 0, "description": "worklist.nextOffset, for that page alone."},
 	"reviewTimeoutMs": {"type": "integer", "minimum": 1, "maximum": 3600000},
 	"previousEvaluation": {"type": "object", "description": "An earlier report.quality to compare with."},
 	"previousTrace": {"type": "string", "minLength": 1, "description": "The same, by that review's trace id."}}}`
 
-	evidenceInput = `{"type": "object", "required": ["at"], "properties": {
-	"at": {"type": "string", "minLength": 1, "maxLength": 1020, "description": "path:LINE or path:START-END, in the working tree."},
+	evidenceInput = `{"type": "object", "properties": {
+	"at": {"type": "string", "minLength": 1, "maxLength": 1020, "description": "path:LINE, path:START-END, NAME, Type.NAME or path:NAME, in the working tree."},
+	"places": {"type": "array", "minItems": 1, "maxItems": 10, "items": {"type": "string", "minLength": 1, "maxLength": 1020}, "description": "Several, in place of at."},
+	"includeUntracked": {"type": "boolean"},
 	` + repoProperty + `}}`
 
 	traceInput = `{"type": "object", "properties": {
@@ -63,8 +66,8 @@ const (
 	"limitations": {"type": "array"}, "notes": {"type": "array"}, "coverage": {"type": "array"},
 	"packets": {"type": "array"}, "files": {"type": "array"}, "cut": {"type": "object"}}}`
 
-	reviewOutput = `{"type": "object", "required": ["cached", "report"], "properties": {
-	"cached": {"type": "boolean"}, "report": {"type": "object"}, "prove": {"type": "array"}, "cut": {"type": "object"}}}`
+	reviewOutput = `{"type": "object", "properties": {
+	"cached": {"type": "boolean"}, "report": {"type": "object"}, "worklist": {"type": "object"}, "prove": {"type": "array"}, "cut": {"type": "object"}}}`
 
 	verifyOutput = `{"type": "object", "properties": {
 	"schemaVersion": {"type": "integer"}, "snapshot": {"type": "string"}, "provenance": {"type": "string"},
@@ -76,9 +79,9 @@ const (
 	"rubricVersion": {"type": "string"}, "model": {"type": "string"}, "scope": {"type": "string"}, "metrics": {"type": "object"},
 	"priorities": {"type": "array"}, "comparison": {"type": "array"}, "warnings": {"type": "array"}, "trace": {"type": "string"}}}`
 
-	evidenceOutput = `{"type": "object", "required": ["target", "evidence"], "properties": {
+	evidenceOutput = `{"type": "object", "properties": {
 	"repo": {"type": "string"}, "target": {"type": "object"}, "evidence": {"type": "array"}, "omitted": {"type": "array"},
-	"cut": {"type": "object"}}}`
+	"places": {"type": "array"}, "cut": {"type": "object"}}}`
 
 	traceOutput = `{"type": "object", "properties": {
 	"traces": {"type": "array"}, "trace": {"type": "string"}, "nodes": {"type": "array"}, "outcomes": {"type": "array"},

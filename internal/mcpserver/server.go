@@ -59,18 +59,14 @@ type Server struct {
 	logs      *logs // nil for remote clients with no repository
 	snapshots recent[struct{}]
 	reports   recent[*report.Report]
+	sent      recent[*delivery]
 	runs      runs
 }
 
 // New builds the server. It opens only a configured store, so that a bad one
 // stops it from starting; everything else waits for the call that needs it.
 func New(ctx context.Context, o Options) (*Server, error) {
-	s := &Server{
-		mcp: mcp.NewServer(&mcp.Implementation{Name: "tracecheck", Version: version.String()}, &mcp.ServerOptions{
-			Capabilities: &mcp.ServerCapabilities{Tools: &mcp.ToolCapabilities{}},
-		}),
-		log: slog.New(slog.NewTextHandler(o.Stderr, nil)), service: o.Service,
-	}
+	s := &Server{log: slog.New(slog.NewTextHandler(o.Stderr, nil)), service: o.Service}
 	if o.Repo != "" {
 		repo, err := collect.Open(ctx, o.Repo)
 		if err != nil {
@@ -90,6 +86,11 @@ func New(ctx context.Context, o Options) (*Server, error) {
 		s.logs = newLogs(o.Service, s.root)
 		s.closers = append(s.closers, s.logs)
 	}
+	options := &mcp.ServerOptions{Capabilities: &mcp.ServerCapabilities{Tools: &mcp.ToolCapabilities{}}}
+	if o.offers(Review) {
+		options.Instructions = instructions
+	}
+	s.mcp = mcp.NewServer(&mcp.Implementation{Name: "tracecheck", Version: version.String()}, options)
 	var names []string
 	if o.offers(Review) {
 		for _, t := range s.reviewTools() {

@@ -47,6 +47,17 @@ func (r *recent[T]) get(key string) (value T, ok bool) {
 	return value, false
 }
 
+func (r *recent[T]) all() (values []T) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	for _, e := range r.entries {
+		if !time.Now().After(e.expires) {
+			values = append(values, e.value)
+		}
+	}
+	return values
+}
+
 // run is a review, and the callers that wait for it.
 type run struct {
 	caller func(review.Progress) // of the call that made it

@@ -175,7 +175,7 @@ func (p *plan) home(c packets.Candidate, u *unit) []packets.Evidence {
 	for _, r := range evidence.Edits(code, 2, 2) {
 		wanted = append(wanted, collect.Range{Start: max(r.Start, c.Range.Start-editReach), End: min(r.End, c.Range.End+editReach)})
 	}
-	code = p.excerpt(c, code, slices.DeleteFunc(wanted, func(r collect.Range) bool { return r.Len() == 0 }), judgedFunction)
+	code = p.Finder.Trim(c, code, slices.DeleteFunc(wanted, func(r collect.Range) bool { return r.Len() == 0 }), judgedFunction)
 	if i := slices.IndexFunc(code, func(e packets.Evidence) bool { return e.Range().Contains(c.Range.Start) }); i > 0 {
 		code = slices.Concat(code[i:i+1], code[:i], code[i+1:])
 	}

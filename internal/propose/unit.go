@@ -17,8 +17,6 @@ const (
 	// and the lines around each edit are.
 	wholeFunction           = 90
 	editAbove, editBelow    = 22, 14
-	headLines, docLines     = 10, 8
-	hunkMargin              = 4
 	definitionLines         = 28
 	callerAbove, callerTail = 6, 4
 	// deletedLines is how much of a deleted file tells what it was.
@@ -66,39 +64,8 @@ func (p *plan) newUnit(c verify.Claim) *unit {
 			u.context = append(u.context, callers[i/2])
 		}
 	}
-	u.diff = p.excerpt(u.screen, u.whole, evidence.Edits(u.whole, editAbove, editBelow), wholeFunction)
+	u.diff = p.Finder.Trim(u.screen, u.whole, evidence.Edits(u.whole, editAbove, editBelow), wholeFunction)
 	return u
-}
-
-// excerpt cuts a function down to its head and the wanted lines, unless it has
-// at most whole lines. Of other code it keeps little more than the edits.
-func (p *plan) excerpt(site packets.Candidate, code []packets.Evidence, wanted []collect.Range, whole int) []packets.Evidence {
-	fn := p.Finder.Function(site.Path, site.Scope.End)
-	if fn == nil || fn.Start < site.Scope.Start {
-		wanted = []collect.Range{{Start: site.Scope.Start - hunkMargin, End: site.Scope.End + hunkMargin}}
-	} else {
-		head := collect.Range{Start: max(fn.DocStart, fn.Start-docLines), End: fn.Start}
-		for file, _ := p.Finder.File(site.Path); head.End < min(fn.Start+headLines, fn.End) && !opensBody(file.Clean[head.End-1]); {
-			head.End++
-		}
-		if fn.End-fn.Start < whole {
-			head.End = fn.End
-		}
-		wanted = append(wanted, head)
-		if docs := evidence.Edits(code, 0, 0); len(docs) > 0 && docs[0].Start < head.Start {
-			wanted = append(wanted, docs[0])
-		}
-	}
-	if cut := evidence.Near(code, wanted...); cut != nil {
-		return cut
-	}
-	return code
-}
-
-// opensBody reports whether a line seems to be the last of a signature.
-func opensBody(line string) bool {
-	line = strings.TrimSpace(line)
-	return strings.HasSuffix(line, "{") || strings.HasSuffix(line, ":")
 }
 
 // brief cuts a definition down to its start, and a caller to the call.

@@ -7,40 +7,58 @@ import (
 	"fmt"
 	"io/fs"
 	"path/filepath"
+	"slices"
 	"strings"
 	"unicode/utf8"
 
 	"github.com/tracecheck/tracecheck/internal/report"
 	"github.com/tracecheck/tracecheck/internal/secrets"
+	"github.com/tracecheck/tracecheck/packets"
 )
 
-// EvidenceRequest asks what bears on some lines of a working tree.
+const maxPlaces = 10
+
+// EvidenceRequest asks what bears on some places in a working tree.
 type EvidenceRequest struct {
 	Dir string // a folder in the working tree; empty is the current one
-	At  string // PATH:LINE or PATH:START-END, from Dir
+	// Places are each PATH:LINE, PATH:START-END, NAME or PATH:NAME, from Dir.
+	Places []string
+	// IncludeUntracked quotes untracked files besides those that Places name.
+	IncludeUntracked bool
 }
 
-// Evidence finds the function around the lines, and its callers, tests and
+// Evidence finds the function at each place, and its callers, tests and
 // dependencies. It needs no judge and sends nothing.
-func (s *Service) Evidence(ctx context.Context, req EvidenceRequest) (*report.Evidence, error) {
-	w, err := openWorkspace(ctx, cmp.Or(req.Dir, "."))
+func (s *Service) Evidence(ctx context.Context, req EvidenceRequest) ([]*report.Evidence, error) {
+	if len(req.Places) > maxPlaces {
+		return nil, fmt.Errorf("there are %d places, and the limit is %d; name fewer", len(req.Places), maxPlaces)
+	}
+	w, err := openWorkspace(ctx, cmp.Or(req.Dir, "."), req.IncludeUntracked)
 	if err != nil {
 		return nil, err
 	}
-	found, err := w.evidenceAt(ctx, req.At)
-	if err != nil {
-		return nil, err
+	var all []*report.Evidence
+	for _, place := range req.Places {
+		found, err := w.evidenceAt(ctx, place)
+		if err != nil {
+			return nil, err
+		}
+		for _, path := range w.Redacted() {
+			if slices.ContainsFunc(found.Evidence, func(e packets.Evidence) bool { return e.Path == path }) {
+				found.Omitted = append(found.Omitted, redactionNote(path))
+			}
+		}
+		if w.dir != w.repo.Root {
+			found.Repo = w.repo.Root
+		}
+		all = append(all, found)
 	}
-	found.Omitted = append(found.Omitted, w.redactions()...)
-	if w.dir != w.repo.Root {
-		found.Repo = w.repo.Root
-	}
-	return secrets.Scrub(found), nil
+	return secrets.Scrub(all), nil
 }
 
 // evidenceAt returns redacted evidence whose first item holds the target.
 func (w *workspace) evidenceAt(ctx context.Context, text string) (*report.Evidence, error) {
-	at, err := w.locate(text)
+	at, err := w.locate(ctx, text)
 	if err != nil {
 		return nil, err
 	}
@@ -88,13 +106,25 @@ func (w *workspace) evidenceAt(ctx context.Context, text string) (*report.Eviden
 	}, nil
 }
 
-// locate takes the first reading of a location that names a file: from w.dir,
-// or else from the repository's root, as a review prints it.
-func (w *workspace) locate(text string) (at location, err error) {
+// locate finds the lines that a location or a symbol's name stands for.
+func (w *workspace) locate(ctx context.Context, text string) (at location, err error) {
 	readings, err := parseLocation(text)
-	if err != nil {
+	if err == nil {
+		at, err = w.firstFile(readings)
+	} else if path, name, ok := cutSymbol(text); ok {
+		at, err = w.locateSymbol(ctx, path, name)
+	} else {
 		return at, err
 	}
+	if err != nil {
+		return at, fmt.Errorf("%s: %w", text, err)
+	}
+	return at, nil
+}
+
+// firstFile takes the first reading that names a file: from w.dir, or else from
+// the repository's root, as a review prints it.
+func (w *workspace) firstFile(readings []location) (at location, err error) {
 	for _, reading := range readings {
 		if filepath.IsLocal(reading.path) {
 			readings = append(readings, location{filepath.Join(w.repo.Root, reading.path), reading.lines})
@@ -105,8 +135,5 @@ func (w *workspace) locate(text string) (at location, err error) {
 			break
 		}
 	}
-	if err != nil {
-		return at, fmt.Errorf("%s: %w", text, err)
-	}
-	return at, nil
+	return at, err
 }

@@ -21,7 +21,7 @@ func parseLocation(text string) ([]location, error) {
 	path, lines, ok := cutLines(strings.TrimSpace(text))
 	switch {
 	case !ok:
-		return nil, fmt.Errorf("%q is not a location; write PATH:LINE or PATH:START-END, such as src/rate.py:12", text)
+		return nil, fmt.Errorf("%q is not a location; write PATH:LINE or PATH:START-END, such as src/rate.py:12, or a function's name", text)
 	case lines.Start < 1:
 		return nil, fmt.Errorf("%s: lines are numbered from 1", text)
 	case lines.End < lines.Start:

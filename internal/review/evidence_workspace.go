@@ -36,15 +36,18 @@ type workspace struct {
 	// exclude holds the config's globs, and excluded applies them.
 	exclude  []string
 	excluded func(path string) bool
+	// An untracked file is quoted only if the user named it, or included them all.
+	named        map[string]bool
+	allUntracked bool
 	*evidence.Finder
 }
 
-func openWorkspace(ctx context.Context, dir string) (*workspace, error) {
+func openWorkspace(ctx context.Context, dir string, includeUntracked bool) (*workspace, error) {
 	repo, err := collect.Open(ctx, dir)
 	if err != nil {
 		return nil, err
 	}
-	w := &workspace{repo: repo}
+	w := &workspace{repo: repo, named: map[string]bool{}, allUntracked: includeUntracked}
 	if w.dir, err = filepath.Abs(dir); err == nil {
 		w.dir, err = filepath.EvalSymlinks(w.dir)
 	}
@@ -57,10 +60,13 @@ func openWorkspace(ctx context.Context, dir string) (*workspace, error) {
 	if err != nil {
 		return nil, err
 	}
-	sendable := func(path string) bool { return !w.excluded(path) }
 	parses := syntax.NewCache()
-	w.Finder = &evidence.Finder{Files: evidence.NewFiles(w.read), Index: xref.New(w.tree, parses, xref.Options{Sendable: sendable}), Parses: parses}
+	w.Finder = &evidence.Finder{Files: evidence.NewFiles(w.read), Index: xref.New(w.tree, parses, xref.Options{Sendable: w.sendable}), Parses: parses}
 	return w, nil
+}
+
+func (w *workspace) sendable(path string) bool {
+	return !w.excluded(path) && (w.allUntracked || w.named[path] || !w.tree.Untracked(path))
 }
 
 func (w *workspace) loadExclusions(ctx context.Context) error {
@@ -105,6 +111,7 @@ func (w *workspace) resolveAsTyped(typed, bound string) (string, error) {
 	if slices.ContainsFunc(strings.Split(path, "/"), func(name string) bool { return strings.EqualFold(name, ".git") }) {
 		return "", errors.New("the path leads into Git's own files")
 	}
+	w.named[path] = true
 	_, err = w.File(path)
 	return path, err
 }
@@ -202,14 +209,6 @@ func (w *workspace) unchanged(path string) error {
 		return errors.New("the file changed during the verification; verify again")
 	}
 	return nil
-}
-
-// redactions has a note for each file that was quoted with a secret removed.
-func (w *workspace) redactions() (notes []string) {
-	for _, path := range w.Redacted() {
-		notes = append(notes, redactionNote(path))
-	}
-	return notes
 }
 
 func redactionNote(where string) string {

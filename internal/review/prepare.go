@@ -55,11 +55,18 @@ func (p *Prepared) Close() error { return p.change.Close() }
 // Prepare does all of a review that needs no judge. Settings are checked before
 // the change is read.
 func (s *Service) Prepare(ctx context.Context, req Request) (*Prepared, error) {
-	p := &Prepared{service: s, began: time.Now()}
-	var err error
-	if p.repo, err = collect.Open(ctx, cmp.Or(req.Repo, ".")); err != nil {
+	repo, err := collect.Open(ctx, cmp.Or(req.Repo, "."))
+	if err != nil {
 		return nil, err
 	}
+	return s.prepare(ctx, repo, req, (*Prepared).analyse)
+}
+
+// analysis is what is done with a change once it is collected.
+type analysis func(p *Prepared, ctx context.Context, file config.File, rules []checks.Rule, notes []string) error
+
+func (s *Service) prepare(ctx context.Context, repo *collect.Repository, req Request, analyse analysis) (*Prepared, error) {
+	p := &Prepared{service: s, repo: repo, began: time.Now()}
 	policy, err := p.repo.Policy(ctx, req.collectOptions(nil))
 	if err != nil {
 		return nil, err
@@ -92,7 +99,7 @@ func (s *Service) Prepare(ctx context.Context, req Request) (*Prepared, error) {
 	if p.change, err = p.repo.Collect(timed, req.collectOptions(file.Exclude)); err != nil {
 		return nil, cmp.Or(context.Cause(timed), err)
 	}
-	if err := cmp.Or(p.analyse(timed, file, rules, notes), timed.Err()); err != nil {
+	if err := cmp.Or(analyse(p, timed, file, rules, notes), timed.Err()); err != nil {
 		_ = p.Close() // the first error is the one to report
 		return nil, cmp.Or(context.Cause(timed), err)
 	}
@@ -101,18 +108,29 @@ func (s *Service) Prepare(ctx context.Context, req Request) (*Prepared, error) {
 
 // analyse raises the candidates, finds their evidence and writes the plan.
 func (p *Prepared) analyse(ctx context.Context, file config.File, rules []checks.Rule, notes []string) error {
+	raised, err := p.raise(ctx, rules)
+	if err == nil {
+		p.pack(ctx, raised, file, notes)
+	}
+	return err
+}
+
+// raise runs the checks.
+func (p *Prepared) raise(ctx context.Context, rules []checks.Rule) (checks.Result, error) {
 	req, parses := p.request, syntax.NewCache()
 	p.settleCoverage()
 	index := xref.New(p.change.After, parses, req.indexOptions(p.change))
 	p.finder = &evidence.Finder{Files: evidence.OfChange(p.change), Index: index, Parses: parses}
 	req.tell(Progress{Message: "running the checks"})
-	raised, err := all.Run(ctx, checks.Input{
+	return all.Run(ctx, checks.Input{
 		Change: p.change, Cache: parses, After: index, Rules: rules, Tools: req.Tools, Blocking: req.FailOnChecks,
 		Only: req.Checks, Skip: req.SkipChecks, DistrustNewSuppressions: req.PolicyFrom != "",
 	})
-	if err != nil {
-		return err
-	}
+}
+
+// pack finds the candidates' evidence and writes the plan.
+func (p *Prepared) pack(ctx context.Context, raised checks.Result, file config.File, notes []string) {
+	req := p.request
 	req.tell(Progress{Message: "finding callers and tests"})
 	supported, definitions := raised.Candidates, definitionsForJudge
 	if p.models.proposer != nil {
@@ -134,5 +152,4 @@ func (p *Prepared) analyse(ctx context.Context, file config.File, rules []checks
 		p.claims = append(p.claims, p.finder.Claim(d))
 	}
 	p.writePlan(ctx, set, raised, file, notes)
-	return nil
 }

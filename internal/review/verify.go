@@ -120,7 +120,7 @@ func (s *Service) prepareVerify(ctx context.Context, req VerifyRequest) (*verify
 		return nil, err
 	}
 	if repo != "" || slices.ContainsFunc(inputs, ClaimInput.needsFiles) {
-		if v.w, err = openWorkspace(ctx, cmp.Or(repo, req.Dir, ".")); err != nil {
+		if v.w, err = openWorkspace(ctx, cmp.Or(repo, req.Dir, "."), req.Input.IncludeUntracked); err != nil {
 			return nil, err
 		}
 	}

@@ -75,8 +75,9 @@ func checkClaim(ctx context.Context, w *workspace, in ClaimInput, base string) (
 			return nil, err
 		}
 		for i, e := range w.Named(ctx, found.Evidence[0].Path, at, evidence.NamesIn(in.Hypothesis), found.Evidence) {
-			e.ID = fmt.Sprintf("n%d", i+1)
-			found.Evidence = append(found.Evidence, e)
+			if e.ID = fmt.Sprintf("n%d", i+1); w.sendable(e.Path) {
+				found.Evidence = append(found.Evidence, e)
+			}
 		}
 		if err := c.surround(found); err != nil {
 			return nil, fmt.Errorf("%s: %w", in.At, err)

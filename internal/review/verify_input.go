@@ -34,6 +34,8 @@ var VerifySchema = schema.New(verifySchemaJSON)
 type VerifyInput struct {
 	ClaimInput
 	Claims []ClaimInput `json:"claims,omitempty"`
+	// IncludeUntracked lets the search for evidence quote untracked files.
+	IncludeUntracked bool `json:"includeUntracked,omitempty"`
 }
 
 // ClaimInput is a claim as an agent writes it: with At in the short form, and
@@ -92,7 +94,7 @@ func (in VerifyInput) claims(override string) ([]ClaimInput, string, error) {
 	beside := in.ClaimInput
 	beside.Repo = ""
 	if data, _ := json.Marshal(beside); string(data) != "{}" {
-		problems = append(problems, schema.Problem{Field: "claims", Message: "takes only repo beside it; move the other fields into each claim"})
+		problems = append(problems, schema.Problem{Field: "claims", Message: "takes only repo and includeUntracked beside it; move the other fields into each claim"})
 	}
 	problems = append(problems, schemaProblems(VerifyInput{Claims: make([]ClaimInput, len(in.Claims))})...)
 	repo := in.Repo

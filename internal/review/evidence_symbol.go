@@ -1,0 +1,59 @@
+package review
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/tracecheck/tracecheck/collect"
+	"github.com/tracecheck/tracecheck/internal/xref"
+)
+
+// cutSymbol reads NAME or PATH:NAME, where NAME may be qualified and end in "()".
+func cutSymbol(text string) (path, name string, ok bool) {
+	const word = `[\pL_$][\pL\pN_$]*`
+	parts := regexp.MustCompile(`^(?:(.*?[^:]):)??(` + word + `(?:(?:\.|::|#)` + word + `)*)(?:\(\))?$`).FindStringSubmatch(strings.TrimSpace(text))
+	if parts == nil {
+		return "", "", false
+	}
+	return parts[1], parts[2], true
+}
+
+// locateSymbol finds the one declaration of a name, in a typed path if there is one.
+func (w *workspace) locateSymbol(ctx context.Context, typed, name string) (location, error) {
+	var file location
+	var err error
+	if typed != "" {
+		if file, err = w.firstFile([]location{{path: typed}}); err != nil {
+			return file, err
+		}
+	} else if _, err := w.firstFile([]location{{path: name}}); err == nil {
+		return file, errors.New("it is a file; add a line or a name, as in PATH:12 or PATH:NAME")
+	}
+	found, complete := w.Index.Declarations(ctx, name, file.path)
+	found = slices.DeleteFunc(found, func(d xref.Declaration) bool { return w.excluded(d.Path) })
+	// A test's double is seldom what was meant.
+	if slices.ContainsFunc(found, func(d xref.Declaration) bool { return !d.Test }) {
+		found = slices.DeleteFunc(found, func(d xref.Declaration) bool { return d.Test })
+	}
+	var choices []string
+	for _, d := range found {
+		choices = append(choices, fmt.Sprintf("%s:%d (%s)", d.Path, d.Line, d.Qualified))
+	}
+	switch {
+	case ctx.Err() != nil:
+		return file, context.Cause(ctx)
+	case len(found) > 1:
+		return file, fmt.Errorf("it is declared in %d places; name one of %s", len(found), some(choices))
+	case !complete:
+		return file, errors.New("not every file that may declare it could be read; name its file, as in PATH:NAME or PATH:LINE")
+	case len(found) == 0:
+		return file, errors.New("no function, type or constant has this name; check the spelling and the letter case, or write PATH:LINE")
+	case !w.sendable(found[0].Path):
+		return file, fmt.Errorf("it is declared in a file that Git does not track; to have that quoted, name %s", choices[0])
+	}
+	return location{found[0].Path, collect.Range{Start: found[0].Line, End: found[0].Line}}, nil
+}
