@@ -25,8 +25,8 @@ const UnseenCallers = "There may be more callers than those shown."
 
 // Sites finds the callers and tests of the code that holds the candidates, and
 // that many definitions of the names on its changed lines, in one pass over the
-// repository.
-func (f *Finder) Sites(ctx context.Context, change *collect.Change, candidates []packets.Candidate, definitions int) []packets.Site {
+// repository. It also tells who uses each function that is screened.
+func (f *Finder) Sites(ctx context.Context, change *collect.Change, candidates []packets.Candidate, definitions int) (sites []packets.Site, audiences []xref.Audience) {
 	outlines, hunks := map[string]*syntax.Outline{}, map[string][]collect.Hunk{}
 	for _, file := range change.Files {
 		if parsed := f.Parses.Parse(file.Path, file.After); parsed != nil {
@@ -37,12 +37,12 @@ func (f *Finder) Sites(ctx context.Context, change *collect.Change, candidates [
 		path  string
 		scope collect.Range
 	}
-	var sites []packets.Site
 	var targets []xref.Target
 	var supported []int // the site of each target
-	targetOf := map[key]int{}
+	targetOf, screened := map[key]int{}, map[key]bool{}
 	for _, c := range candidates {
 		k := key{c.Path, c.Scope}
+		screened[k] = screened[k] || c.Kind == packets.Screen
 		if _, seen := targetOf[k]; !seen {
 			site := packets.Site{Path: c.Path, Scope: c.Scope}
 			if targetOf[k] = -1; outlines[c.Path] != nil {
@@ -60,6 +60,9 @@ func (f *Finder) Sites(ctx context.Context, change *collect.Change, candidates [
 	}
 	for i, found := range f.Index.Support(ctx, targets) {
 		site := &sites[supported[i]]
+		if found.Audience != nil && site.Function && screened[key{site.Path, site.Scope}] {
+			audiences = append(audiences, *found.Audience)
+		}
 		site.Support = f.Quote(found.Evidence)
 		hidden := len(site.Support) < len(found.Evidence) ||
 			slices.ContainsFunc(site.Support, func(e packets.Evidence) bool { return e.Role == packets.Caller && e.Tier == packets.Aside })
@@ -67,7 +70,7 @@ func (f *Finder) Sites(ctx context.Context, change *collect.Change, candidates [
 			site.Unseen = []string{UnseenCallers}
 		}
 	}
-	return sites
+	return sites, audiences
 }
 
 // edited lists the lines of scope that were added, or that follow a removal.

@@ -36,6 +36,7 @@ func Merge(parts []Part) (*Report, error) {
 	first, r := parts[0], New()
 	r.Change, r.Root, r.Base, r.BaseRef, r.Head = first.Change, first.Root, first.Base, first.BaseRef, first.Head
 	r.CheckVersion, r.PolicyVersion, r.Judge = first.CheckVersion, first.PolicyVersion, first.Judge
+	r.Map = first.Map // each shard has the whole of it
 	var snapshots []any
 	for _, part := range parts {
 		r.absorb(part.Report)

@@ -19,6 +19,7 @@ type Plan struct {
 	Task              string              `json:"task,omitempty"`
 	RepositoryContext string              `json:"repositoryContext,omitempty"`
 	Estimate          Estimate            `json:"estimate"`
+	Map               Map                 `json:"map,omitzero"`
 	Coverage          []collect.Coverage  `json:"coverage"`
 	Candidates        []packets.Candidate `json:"candidates"`
 	Suppressed        []Suppression       `json:"suppressed,omitempty"`

@@ -48,6 +48,7 @@ type Report struct {
 
 	Decisions  []verify.Decision  `json:"decisions"`
 	Coverage   []collect.Coverage `json:"coverage,omitzero"`
+	Map        Map                `json:"map,omitzero"`
 	Screens    Screens            `json:"screens,omitzero"`
 	Suppressed []Suppression      `json:"suppressed,omitempty"`
 	Unreviewed []Unreviewed       `json:"unreviewed,omitempty"`

@@ -4,10 +4,10 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"slices"
 	"time"
 
 	"github.com/tracecheck/tracecheck/collect"
+	"github.com/tracecheck/tracecheck/internal/changemap"
 	"github.com/tracecheck/tracecheck/internal/checks"
 	"github.com/tracecheck/tracecheck/internal/checks/all"
 	"github.com/tracecheck/tracecheck/internal/config"
@@ -132,16 +132,14 @@ func (p *Prepared) raise(ctx context.Context, rules []checks.Rule) (checks.Resul
 func (p *Prepared) pack(ctx context.Context, raised checks.Result, file config.File, notes []string) {
 	req := p.request
 	req.tell(Progress{Message: "finding callers and tests"})
-	supported, definitions := raised.Candidates, definitionsForJudge
+	definitions := definitionsForJudge
 	if p.models.proposer != nil {
 		definitions = definitionsForProposer
 	} else if p.models.Static {
-		// Nobody reads a screen's evidence when the user asked for proofs alone.
-		supported = slices.DeleteFunc(slices.Clone(supported), func(c packets.Candidate) bool { return c.Kind == packets.Screen })
+		definitions = 0
 	}
-	set := packets.Build(p.change, raised.Candidates, packets.Options{
-		Sites: p.finder.Sites(ctx, p.change, supported, definitions), TokenBudget: p.models.tokenBudget(),
-	})
+	sites, audiences := p.finder.Sites(ctx, p.change, raised.Candidates, definitions)
+	set := packets.Build(p.change, raised.Candidates, packets.Options{Sites: sites, TokenBudget: p.models.tokenBudget()})
 	if p.models.Static {
 		// Proofs read whole files, however little of one would fit in a request.
 		set.Coverage = p.change.Coverage
@@ -152,4 +150,5 @@ func (p *Prepared) pack(ctx context.Context, raised checks.Result, file config.F
 		p.claims = append(p.claims, p.finder.Claim(d))
 	}
 	p.writePlan(ctx, set, raised, file, notes)
+	p.Plan.Map = changemap.Of(p.change, p.finder.Index, raised, audiences)
 }

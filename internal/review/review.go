@@ -76,6 +76,7 @@ func (p *Prepared) newReport(result decided) *report.Report {
 	r.Judge, r.Models, r.Usage, r.FailedRequests = plan.Judge, listed(result.Models), result.Usage, result.Failed
 	r.PacketCount, r.Decisions, r.Suppressed = len(plan.Packets), listed(result.Decisions), plan.Suppressed
 	r.Coverage, r.UntrackedSource = slices.Clone(plan.Coverage), p.untrackedSource
+	r.Map = plan.Map
 	r.Limitations, r.Notes = slices.Clone(plan.Limitations), slices.Clone(plan.Notes)
 	if p.models.Judge == nil {
 		// Those callers are a judge's evidence. The proofs note their own limits.

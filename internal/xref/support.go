@@ -35,10 +35,17 @@ type Target struct {
 	Names int
 }
 
+// Supported is what was found for a target. Audience is nil unless that is a
+// function outside tests.
+type Supported struct {
+	Found
+	Audience *Audience
+}
+
 // Support finds a few callers, a test and dependencies for each target, best
 // first, with one scan for them all. It leaves out the targets' own code, and
 // gives the evidence no ids. What limited the whole search goes to [Index.Notes].
-func (x *Index) Support(ctx context.Context, targets []Target) []Found {
+func (x *Index) Support(ctx context.Context, targets []Target) []Supported {
 	const callers, tests, dependencies = 3, 1, 2
 	var paths []string
 	for _, t := range targets {
@@ -86,7 +93,7 @@ func (x *Index) Support(ctx context.Context, targets []Target) []Found {
 	q.budget += budget / 4
 	q.seekDeclarers(places...)
 
-	found := make([]Found, len(targets))
+	found := make([]Supported, len(targets))
 	var capped []string
 	for i, at := range places {
 		if at == nil {
@@ -102,14 +109,15 @@ func (x *Index) Support(ctx context.Context, targets []Target) []Found {
 		if u = usageOf(own); at.source == nil {
 			u, byText = byText[0], byText[1:]
 		}
+		audience := audienceOf(own, u)
 		b := q.newBundle(maxItems, packets.Evidence{Path: at.path, StartLine: at.extent.Start, Content: strings.Repeat("\n", at.extent.Len()-1)})
 		u.callers = b.take(u.callers, callers)
 		u.guesses = b.take(u.guesses, callers-1-len(b.items))
 		u.tests = b.take(u.tests, tests)
 		b.take(q.dependencies(at, dependencies), dependencies)
 		b.focus(q.namedOn(at, targets[i].Focus, targets[i].Names))
-		found[i] = b.found(u.callers, u.guesses, u.tests)
-		found[i].MoreCallers = found[i].MoreCallers || u.capped
+		found[i].Found = b.found(u.callers, u.guesses, u.tests)
+		found[i].MoreCallers, found[i].Audience = found[i].MoreCallers || u.capped, audience
 	}
 	if capped != nil {
 		x.Note(fmt.Sprintf("not every file that names %s was parsed; %s", someOf(capped), SupportHint))
