@@ -5,6 +5,10 @@ branding:
   color: green
 
 inputs:
+  proposer:
+    description: The chat model that looks for defects, as NAME or NAME:MODEL, such as anthropic. With no proposer and no api-key, you get proofs only.
+  proposer-api-key:
+    description: That provider's key. Its usual variable in the step's env works too.
   api-key:
     description: A TypeSafe key for Jev. Other judges are set up through the step's env.
   judge:
@@ -12,6 +16,11 @@ inputs:
   fail-on:
     description: findings, uncertain or never.
     default: findings
+  comment:
+    description: Set to false for annotations in place of comments. Comments need the permission pull-requests write.
+    default: "true"
+  pull-request:
+    description: The number of the pull request to comment on. The default is the event's.
   quality:
     description: Set to true to score the 19 dimensions of quality too.
     default: "false"
@@ -42,7 +51,7 @@ inputs:
     description: Where the repository is checked out.
     default: .
   token:
-    description: The token that fetches commits.
+    description: The token that fetches commits and comments.
     default: ${{ github.token }}
 
 outputs:
@@ -114,6 +123,12 @@ runs:
       working-directory: ${{ inputs.working-directory }}
       run: bash "$GITHUB_ACTION_PATH/scripts/action.sh" review
       env:
+        INPUT_PROPOSER: ${{ inputs.proposer }}
+        INPUT_PROPOSER_API_KEY: ${{ inputs.proposer-api-key }}
+        INPUT_COMMENT: ${{ inputs.comment }}
+        INPUT_PULL_REQUEST: ${{ inputs.pull-request }}
+        INPUT_TOKEN: ${{ inputs.token }}
+        EVENT_NUMBER: ${{ github.event.pull_request.number }}
         INPUT_API_KEY: ${{ inputs.api-key }}
         INPUT_JUDGE: ${{ inputs.judge }}
         INPUT_FAIL_ON: ${{ inputs.fail-on }}

@@ -61,6 +61,19 @@ build() {
   GOWORK=off CGO_ENABLED=1 go build -trimpath -buildvcs=false -o "$work/bin/$exe" ./cmd/tracecheck
 }
 
+# trust lets Git read the checkout in a container, where another user owns it.
+# Some releases of Git take this setting only from a global file.
+trust() {
+  local top config="$work/gitconfig"
+  top=$(pwd -P)
+  while [[ ! -e $top/.git && $top == /?* ]]; do top=$(dirname "$top"); done
+  mkdir -p "$work" && : >"$config"
+  git config --file "$config" --add include.path "${XDG_CONFIG_HOME:-${HOME:-}/.config}/git/config"
+  git config --file "$config" --add include.path "${GIT_CONFIG_GLOBAL:-${HOME:-}/.gitconfig}"
+  git config --file "$config" safe.directory "$top"
+  export GIT_CONFIG_GLOBAL=$config
+}
+
 # fetch sends the token to GitHub alone, in place of any that the checkout kept.
 fetch() (
   if [[ -n ${INPUT_TOKEN:-} ]]; then
@@ -69,8 +82,21 @@ fetch() (
     export GIT_CONFIG_COUNT=2 GIT_CONFIG_KEY_0=$key GIT_CONFIG_VALUE_0='' \
       GIT_CONFIG_KEY_1=$key GIT_CONFIG_VALUE_1="AUTHORIZATION: basic $basic"
   fi
-  git fetch --quiet --no-tags --no-recurse-submodules "$@"
+  git ${negotiation:+-c "fetch.negotiationAlgorithm=$negotiation"} fetch --quiet --no-tags --no-recurse-submodules "$@"
 )
+
+# fill fetches what a sparse or filtered checkout lacks of some commits, since a
+# review never fetches. The first round can bring trees, and the second their files.
+fill() {
+  local missing
+  [[ $(git config --get remote.origin.promisor) == true ]] || return 0
+  for _ in trees files; do
+    missing=$(git rev-list --objects --no-walk --missing=print "$@" | sed -n 's/^?//p')
+    [[ -n $missing ]] || return 0
+    negotiation=noop fetch --no-write-fetch-head --filter=blob:none --stdin origin <<<"$missing" ||
+      fail "cannot fetch the files that this checkout left out; check out with no filter"
+  done
+}
 
 # settled succeeds once no history is cut off between two commits and their merge
 # base. Until then, the true merge base may be in the missing part.
@@ -83,7 +109,9 @@ settled() {
 
 locate() {
   local branch=${INPUT_BASE:-${EVENT_BASE:-}} wanted=${INPUT_HEAD:-${EVENT_HEAD:-$GITHUB_SHA}}
-  git rev-parse --git-dir >/dev/null 2>&1 || fail "there is no repository here; run actions/checkout first"
+  local why
+  trust
+  why=$(git rev-parse --git-dir 2>&1) || fail "run actions/checkout first, with Git installed: $why"
   [[ -n $branch ]] || fail "a $GITHUB_EVENT_NAME event has no base branch; set the base input"
   branch=${branch#refs/heads/} branch=${branch#origin/}
   git check-ref-format "refs/heads/$branch" || fail "the base, $branch, is not the name of a branch"
@@ -98,6 +126,9 @@ locate() {
     if settled "$base" "$head" || [[ -z $depth ]]; then break; fi
   done
 
+  # shellcheck disable=SC2046 # unrelated histories have no merge base, which the review says
+  fill "$base" "$head" $(git merge-base "$base" "$head" || true)
+
   local log scope
   log="$(git rev-parse --path-format=absolute --git-common-dir)/tracecheck"
   mkdir -p "$log"
@@ -109,11 +140,13 @@ locate() {
   output cache "tracecheck-log-1-${scope:0:16}-"
 }
 
+loopback() { [[ $(lower "$1") =~ ://(localhost|127\.[0-9.]+|\[::1\])([:/]|$) ]]; }
+
 # keyless succeeds when the chosen judge has no key and is not on this machine.
 keyless() {
   local keys=${JEV_API_KEY:-}${TYPESAFE_API_KEY:-}${OPENROUTER_API_KEY:-} url=${TYPESAFE_BASE_URL:-}
   [[ $1 != chat ]] || keys=${TRACECHECK_CHAT_API_KEY:-} url=${TRACECHECK_CHAT_BASE_URL:-}
-  [[ -z ${keys//[[:space:]]/} && ! $(lower "$url") =~ ://(localhost|127\.[0-9.]+|\[::1\])([:/]|$) ]]
+  [[ -z ${keys//[[:space:]]/} ]] && ! loopback "$url"
 }
 
 # secretless succeeds in the two kinds of run from which GitHub withholds secrets.
@@ -122,20 +155,39 @@ secretless() {
     [[ $GITHUB_EVENT_NAME == pull_request && ${EVENT_HEAD_REPOSITORY:-} != "$GITHUB_REPOSITORY" ]]
 }
 
+# unfunded succeeds when the chosen proposer has no key and is not on this machine.
+unfunded() {
+  local keys=${TRACECHECK_PROPOSER_API_KEY:-}${ANTHROPIC_API_KEY:-}${OPENAI_API_KEY:-}${GEMINI_API_KEY:-}${GOOGLE_API_KEY:-}${OPENROUTER_API_KEY:-}
+  [[ -z ${keys//[[:space:]]/} && $(lower "$1") != ollama* ]] && ! loopback "${TRACECHECK_PROPOSER_BASE_URL:-}"
+}
+
+proofs_only() {
+  judge=static proposer=none
+  echo "::warning title=Tracecheck%3A proofs only::$1, so no model saw this change."
+}
+
 # These two set $command.
 plan_review() {
-  local judge extra=()
+  local judge proposer=${INPUT_PROPOSER:-${TRACECHECK_PROPOSER:-}} extra=() withheld="A run for a fork or for Dependabot gets no key"
   [[ -z ${INPUT_API_KEY:-} ]] || export TYPESAFE_API_KEY=$INPUT_API_KEY
+  [[ -z ${INPUT_PROPOSER_API_KEY:-} ]] || export TRACECHECK_PROPOSER_API_KEY=$INPUT_PROPOSER_API_KEY
   judge=$(lower "${INPUT_JUDGE:-${TRACECHECK_JUDGE:-auto}}")
-  if [[ $judge != static ]] && keyless "$judge"; then
+  if [[ $judge == static ]]; then
+    proposer=none
+  elif [[ $(lower "$proposer") != none && -n $proposer${TRACECHECK_PROPOSER_BASE_URL:-} ]]; then
+    if secretless && unfunded "$proposer"; then proofs_only "$withheld"; fi
+  elif keyless "$judge"; then
     if secretless; then
-      judge=static
-      echo "::warning title=Tracecheck%3A proofs only::A run for a fork or for Dependabot gets no key, so no judge saw this change."
-    elif [[ $judge == auto || $judge == jev ]]; then
-      fail "no key is set, so nothing was reviewed; pass the api-key input, or ask for proofs only with judge: static"
+      proofs_only "$withheld"
+    elif [[ $judge == auto ]]; then
+      proofs_only "No proposer or key is set"
+    elif [[ $judge == jev ]]; then
+      fail "no key is set, so nothing was reviewed; pass the api-key input"
     fi
   fi
+  trust
   command=(review --base "$REVIEW_BASE" --head "$REVIEW_HEAD" --policy-from "$REVIEW_POLICY" --judge "$judge")
+  [[ -z $proposer ]] || command+=(--proposer "$proposer")
   case $(lower "${INPUT_QUALITY:-false}") in
     true) ;;
     false) command+=(--no-quality) ;;
@@ -154,13 +206,36 @@ plan_merge() {
   ((${#command[@]} > 1)) || fail "$INPUT_MERGE holds no report, so nothing was reviewed; see why the shards failed"
 }
 
+# post comments, and sets $code to the result with the request's dismissals. If the
+# comments fail, it has printed annotations, and the review's own result stands.
+post() {
+  local posted=0
+  GITHUB_TOKEN=$INPUT_TOKEN "$REVIEW_BINARY" post "$report" --pr "$number" "${outputs[@]}" || posted=$?
+  case $posted in
+    0 | 1 | 3) [[ $code == 2 ]] || code=$posted ;;
+    *) [[ $code == 2 ]] || echo "::warning title=Tracecheck%3A no comments::The log says why. The findings are annotations instead." ;;
+  esac
+}
+
 review() {
   local command code=0 report=${INPUT_REPORT:-$work/report.json} sarif=${INPUT_SARIF:-$work/review.sarif}
+  local outputs=(--fail-on "${INPUT_FAIL_ON:-findings}" --out "$report" --sarif "$sarif") number=${INPUT_PULL_REQUEST:-${EVENT_NUMBER:-}}
+  case $(lower "${INPUT_COMMENT:-true}") in
+    true) [[ -z ${INPUT_SHARD:-} && -n ${INPUT_TOKEN:-} && -n ${GITHUB_API_URL:-} ]] || number= ;;
+    false) number= ;;
+    *) fail "the comment input must be true or false" ;;
+  esac
+  [[ $number =~ ^([1-9][0-9]*)?$ ]] || fail "the pull-request input must be a number"
   if [[ -n ${INPUT_MERGE:-} ]]; then plan_merge; else plan_review; fi
   # What the checkout or an earlier step left there must not pass for our result.
   rm -f -- "$report" "$sarif"
-  "$REVIEW_BINARY" "${command[0]}" --format github --fail-on "${INPUT_FAIL_ON:-findings}" \
-    --out "$report" --sarif "$sarif" "${command[@]:1}" || code=$?
+  command=("${command[0]}" --format github "${outputs[@]}" "${command[@]:1}")
+  if [[ -z $number ]]; then
+    "$REVIEW_BINARY" "${command[@]}" || code=$?
+  else
+    GITHUB_STEP_SUMMARY='' "$REVIEW_BINARY" "${command[@]}" >/dev/null || code=$?
+    [[ ! -f $report ]] || post
+  fi
   if [[ -f $report ]]; then
     output report "$report"
     output status "$(sed -n 's/^  "status": "\([a-z_]*\)",$/\1/p' <"$report")"

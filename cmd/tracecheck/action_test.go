@@ -16,6 +16,7 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
+	"github.com/tracecheck/tracecheck/internal/forge/forgetest"
 	"github.com/tracecheck/tracecheck/internal/judgetest"
 )
 
@@ -185,6 +186,13 @@ func TestActionReviewsOnlyThePullRequest(t *testing.T) {
 
 func TestActionFallsBackOnlyWhereSecretsAreWithheld(t *testing.T) {
 	j := newJob(t)
+	j.run(0, "proofs only::No proposer or key is set", "· proofs only ·")
+	j.context["inputs.proposer"] = "anthropic"
+	j.run(2, "the anthropic proposer needs a key")
+	j.context["github.event.pull_request.head.repo.full_name"] = "stranger/app"
+	j.run(0, "proofs only::A run for a fork")
+	j.context["github.event.pull_request.head.repo.full_name"] = "team/app"
+	j.context["inputs.proposer"], j.context["inputs.judge"] = "", "jev"
 	j.run(2, "::error", "no key is set")
 	j.context["github.event.pull_request.head.repo.full_name"] = "stranger/app"
 	j.run(0, "::warning title=Tracecheck%3A proofs only", "· proofs only ·")
@@ -246,6 +254,71 @@ func TestActionMergesShards(t *testing.T) {
 	j.context["inputs.shard"], j.context["inputs.report"] = "1/2", shards+"/a/report.json"
 	j.run(1)
 	merge(1, "file=rate.py")
+}
+
+func TestActionCommentsWhenItMay(t *testing.T) {
+	j := newJob(t)
+	// The request renames a function, and main has since gained a caller.
+	j.context["github.event.pull_request.head.sha"] = j.shell(j.origin, `echo 'from rate import rate' >use.py; git add -A; git commit -qm use
+		git checkout -q topic; sed 's/def rate/def ratio/' rate.py >new; mv new rate.py; git commit -qam rename; git rev-parse HEAD`)
+	forge := &forgetest.Server{Repo: j.origin}
+	server := httptest.NewServer(forge)
+	defer server.Close()
+	j.env = append(j.env, "GITHUB_API_URL="+server.URL+"/api/v3")
+
+	j.context["inputs.token"] = "read-only"
+	j.run(1, "::error file=rate.py,line=1,", "may not comment")
+	j.context["inputs.token"] = "expired"
+	j.run(1, "::error file=rate.py,line=1,", "no comments")
+	j.context["inputs.token"], j.context["inputs.comment"] = "bot", "false"
+	j.run(1, "::error file=rate.py,line=1,")
+	j.context["inputs.comment"] = "true"
+	if log := j.run(1, "1 new"); strings.Contains(log, "::error") {
+		t.Errorf("a comment is repeated as an annotation:\n%s", log)
+	}
+	if _, err := forge.Do("reply", "1", "maintainer", "/tracecheck dismiss use.py goes too"); err != nil {
+		t.Fatal(err)
+	}
+	j.run(0, "1 dismissed")
+	if got := j.context["steps.review.outputs.status"]; got != "no_findings" {
+		t.Errorf("status %q", got)
+	}
+	j.shell(j.dir, `test "$(grep -c '^# Tracecheck' "$GITHUB_STEP_SUMMARY")" = 5; grep -qF '"results": []' `+j.context["steps.review.outputs.sarif"])
+}
+
+func TestActionTakesAProposer(t *testing.T) {
+	j := newJob(t)
+	keys := make(chan string, 16)
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		keys <- r.Header.Get("X-Api-Key")
+		w.WriteHeader(http.StatusUnauthorized)
+	}))
+	defer server.Close()
+	j.env = append(j.env, "ANTHROPIC_BASE_URL="+server.URL)
+	j.context["inputs.proposer"], j.context["inputs.proposer-api-key"] = "anthropic", "key-for-a-test"
+	j.run(2, "nothing was judged")
+	if len(keys) == 0 || <-keys != "key-for-a-test" {
+		t.Error("the proposer did not get its key")
+	}
+}
+
+func TestActionReadsAnyCheckout(t *testing.T) {
+	for _, filter := range []string{"blob:none", "tree:0"} {
+		t.Run(filter, func(t *testing.T) {
+			j := newJob(t)
+			j.shell(j.origin, `git config uploadpack.allowFilter true; git config uploadpack.allowAnySHA1InWant true
+				rm -rf ../checkout; git clone -q --depth=1 --no-checkout --filter=`+filter+` "file://$PWD" ../checkout`)
+			j.run(0, "1 of 1 file checked")
+		})
+	}
+	t.Run("of another user", func(t *testing.T) {
+		if os.Getuid() != 0 {
+			t.Skip("only root can give a folder away")
+		}
+		j := newJob(t)
+		j.shell(j.dir, `chown -R 12345 .; ! git status`)
+		j.run(0, "1 of 1 file checked")
+	})
 }
 
 func TestActionInstallsARelease(t *testing.T) {

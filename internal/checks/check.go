@@ -63,7 +63,9 @@ type Finding struct {
 	// other site, the finding stands where that node was.
 	Removed syntax.Node
 	Related []packets.Place
-	Rank    float64
+	// Cause is the edit behind a broken use; see [Pass.CauseAt].
+	Cause *packets.Cause
+	Rank  float64
 	// Unproven makes a proof's finding a lead.
 	Unproven bool
 	// Detail tells apart a check's findings on one site, in their ids.

@@ -131,7 +131,7 @@ func (s *site) locate() {
 	file, finding := s.file, s.finding
 	s.Candidate = packets.Candidate{
 		Kind: s.check.Kind, Check: s.check.ID, Path: file.Path, PreviousPath: file.PreviousPath, Range: finding.Range,
-		Related: finding.Related, Rank: cmp.Or(finding.Rank, s.check.Rank), Detail: finding.Detail,
+		Related: finding.Related, Cause: finding.Cause, Rank: cmp.Or(finding.Rank, s.check.Rank), Detail: finding.Detail,
 	}
 	if finding.Unproven {
 		s.Kind = packets.Lead

@@ -74,6 +74,9 @@ func (p *Pass) reportTogether(uses []xref.Use, finding Finding) {
 		finding.Hypothesis += " This is not proven, as " + first.Doubt + "."
 	}
 	if file := p.Open(first.Source.Path); file != nil {
+		if file.New.Changed(Span(first.Node)) {
+			finding.Cause = nil
+		}
 		p.Report(file, finding)
 	}
 }

@@ -2,10 +2,12 @@ package render
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 	"strings"
 
 	"github.com/tracecheck/tracecheck/internal/logbook"
+	"github.com/tracecheck/tracecheck/internal/secrets"
 	"github.com/tracecheck/tracecheck/packets"
 	"github.com/tracecheck/tracecheck/verify"
 )
@@ -20,30 +22,46 @@ const (
 	maxLinked = 20
 )
 
-// byImpact picks a format's word for the impact of d.
-func byImpact(d verify.Decision, high, other, low string) string {
-	switch d.Impact {
-	case verify.High:
+// bySeverity picks a format's word for the impact of d. Proofs, whose impact
+// nobody judged, are at the top.
+func bySeverity(d verify.Decision, high, other, low string) string {
+	switch {
+	case d.Basis == verify.Static || d.Impact == verify.High:
 		return high
-	case verify.Low:
+	case d.Impact == verify.Low:
 		return low
 	}
 	return other
 }
 
-// bySeverity is [byImpact] with proofs, whose impact nobody judged, at the top.
-func bySeverity(d verify.Decision, high, other, low string) string {
-	if d.Basis == verify.Static {
-		return high
+// Identity stays the same when lines move or the change renames the file.
+func Identity(d verify.Decision) string { return cmp.Or(d.Fingerprint, d.ID) }
+
+// shownAt is where a format puts d: on the edit that caused it, if it has one,
+// since forges show nothing outside the diff. A deleted file has no line to use.
+func shownAt(d verify.Decision) link {
+	if atCause(d) {
+		return link{path: d.Cause.Path, start: d.Cause.Line, end: d.Cause.Line}
 	}
-	return byImpact(d, high, other, low)
+	// An empty range is shown on the line after its gap.
+	return link{path: d.Path, start: d.Range.Start, end: max(d.Range.Start, d.Range.End)}
 }
 
-// lastLine is where d ends. An empty range is shown on the line after its gap.
-func lastLine(d verify.Decision) int { return max(d.Range.Start, d.Range.End) }
+func atCause(d verify.Decision) bool { return d.Cause != nil && !d.Cause.Deleted }
 
-// identity stays the same when lines move or the change renames the file.
-func identity(d verify.Decision) string { return cmp.Or(d.Fingerprint, d.ID) }
+// claim is d's hypothesis, with its own place if it is shown at another.
+func claim(d verify.Decision) string {
+	if atCause(d) {
+		return fmt.Sprintf("At `%s:%d`: %s", d.Path, d.Range.Start, d.Hypothesis)
+	}
+	return d.Hypothesis
+}
+
+// suggestible reports whether d's fix can be applied with a click: all of it is
+// visible, and it would not write a redaction over a secret.
+func suggestible(d verify.Decision) bool {
+	return d.Fix != nil && !atCause(d) && Block(d.Fix.Text) == d.Fix.Text && !strings.Contains(d.Fix.Text, secrets.Marker)
+}
 
 // howToDismiss is a sentence for [Prose].
 func howToDismiss(id string) string {
@@ -55,7 +73,7 @@ func howToDismiss(id string) string {
 // out probabilities, with which the same comment would differ from push to push.
 func paragraphs(d verify.Decision, show func(string) string) []string {
 	var out []string
-	for _, text := range []string{d.Hypothesis, d.Verification, howToDismiss(ShortID(d.ID))} {
+	for _, text := range []string{claim(d), d.Verification, howToDismiss(ShortID(d.ID))} {
 		if text != "" {
 			out = append(out, show(text))
 		}
@@ -64,7 +82,9 @@ func paragraphs(d verify.Decision, show func(string) string) []string {
 }
 
 // markdownComment is the body of a comment on d.
-func markdownComment(d verify.Decision) string { return strings.Join(paragraphs(d, Prose), "\n\n") }
+func markdownComment(d verify.Decision) string {
+	return inert(strings.Join(paragraphs(d, Prose), "\n\n"))
+}
 
 // link is another place that bears on a finding.
 type link struct {
@@ -77,6 +97,9 @@ type link struct {
 // outside the function.
 func links(d verify.Decision) []link {
 	var out []link
+	if atCause(d) {
+		out = append(out, link{d.Path, d.Range.Start, d.Range.Start, "broken here"})
+	}
 	add := func(l link) {
 		known := slices.ContainsFunc(out, func(o link) bool { return o.path == l.path && l.start <= o.start && o.start <= l.end })
 		if !known && l.start > 0 && len(out) < maxLinked && (l.path != d.Path || l.start != d.Range.Start) {

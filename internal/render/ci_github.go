@@ -11,30 +11,37 @@ import (
 // maxStepSummary is a little under the 1 MiB past which GitHub drops a summary.
 const maxStepSummary = 1_000_000
 
-// GitHubAnnotations writes workflow commands: one that sums the review up, one
-// for each gap and one for each finding. Every line is a command of ours.
+// GitHubStatus writes a workflow command that sums the review up, and one for
+// all of its gaps: a step shows only ten of each level, which findings need.
+func GitHubStatus(r *report.Report) string {
+	text := workflowCommand("notice", "title="+toolName, Line(Summary(r)))
+	if len(r.Limitations) > 0 {
+		text += workflowCommand("warning", "title=Incomplete review", strings.Join(each(r.Limitations, Line), "\n"))
+	}
+	return text
+}
+
+// GitHubAnnotations writes [GitHubStatus] and a command for each finding, most
+// pressing first. Every line is a command of ours.
 func GitHubAnnotations(r *report.Report) string {
 	var b strings.Builder
-	command := func(level, properties, message string) {
-		fmt.Fprintf(&b, "::%s %s::%s\n", level, properties, commandData(message))
-	}
-	// The first line is the one that GitHub's cap on annotations never hides.
-	command("notice", "title="+toolName, Line(Summary(r)))
-	for _, text := range r.Limitations {
-		command("warning", "title=Incomplete review", Line(text))
-	}
-	for _, d := range r.Findings() {
+	b.WriteString(GitHubStatus(r))
+	for _, d := range Ranked(r) {
 		lines := paragraphs(d, Line)
 		lines[0] += judgment(d)
 		for _, l := range links(d) {
 			lines = append(lines, Line(fmt.Sprintf("%s: %s:%d", l.label, l.path, l.start)))
 		}
-		title := fmt.Sprintf("%s %s %s", toolName, d.Check, ShortID(d.ID))
-		command(bySeverity(d, "error", "warning", "notice"),
-			fmt.Sprintf("file=%s,line=%d,endLine=%d,title=%s", commandPath(d.Path), d.Range.Start, lastLine(d), commandProperty(Line(title))),
-			strings.Join(lines, "\n"))
+		title, at := fmt.Sprintf("%s %s %s", toolName, d.Check, ShortID(d.ID)), shownAt(d)
+		b.WriteString(workflowCommand(bySeverity(d, "error", "warning", "notice"),
+			fmt.Sprintf("file=%s,line=%d,endLine=%d,title=%s", commandPath(at.path), at.start, at.end, commandProperty(Line(title))),
+			strings.Join(lines, "\n")))
 	}
 	return b.String()
+}
+
+func workflowCommand(level, properties, message string) string {
+	return fmt.Sprintf("::%s %s::%s\n", level, properties, commandData(message))
 }
 
 func commandData(s string) string {

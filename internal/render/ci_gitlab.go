@@ -27,10 +27,10 @@ func CodeQuality(r *report.Report) []CodeQualityIssue {
 	for _, d := range r.Findings() {
 		issue := CodeQualityIssue{
 			Description: strings.Join(paragraphs(d, Prose), " "), CheckName: d.Check,
-			Fingerprint: identity(d), Severity: bySeverity(d, "critical", "major", "minor"),
+			Fingerprint: Identity(d), Severity: bySeverity(d, "critical", "major", "minor"),
 		}
-		issue.Location.Path = d.Path
-		issue.Location.Lines.Begin, issue.Location.Lines.End = d.Range.Start, lastLine(d)
+		at := shownAt(d)
+		issue.Location.Path, issue.Location.Lines.Begin, issue.Location.Lines.End = at.path, at.start, at.end
 		issues = append(issues, issue)
 	}
 	return issues

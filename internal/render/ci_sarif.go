@@ -1,22 +1,21 @@
 package render
 
 import (
+	"cmp"
 	"maps"
 	"net/url"
 	"path/filepath"
 	"slices"
 	"strings"
 
+	"github.com/tracecheck/tracecheck/internal/checks/all"
 	"github.com/tracecheck/tracecheck/internal/report"
 	"github.com/tracecheck/tracecheck/internal/version"
+	"github.com/tracecheck/tracecheck/packets"
 	"github.com/tracecheck/tracecheck/verify"
 )
 
-const (
-	sarifRoot = "SRCROOT"
-	// maxDescription is the longest description of a rule that GitHub takes.
-	maxDescription = 1024
-)
+const sarifRoot = "SRCROOT"
 
 // SARIFLog is a SARIF 2.1.0 document, ready to be encoded as JSON.
 type SARIFLog struct {
@@ -76,9 +75,25 @@ type sarifResult struct {
 	Message             sarifText             `json:"message"`
 	Locations           []sarifLocation       `json:"locations"`
 	Related             []sarifLocation       `json:"relatedLocations,omitempty"`
+	Fixes               []sarifFix            `json:"fixes,omitempty"`
 	Fingerprints        map[string]string     `json:"fingerprints"`
 	PartialFingerprints map[string]string     `json:"partialFingerprints"`
 	Properties          sarifResultProperties `json:"properties"`
+}
+
+type sarifFix struct {
+	Changes []sarifChange `json:"artifactChanges"`
+}
+
+type sarifChange struct {
+	Artifact     sarifArtifact      `json:"artifactLocation"`
+	Replacements []sarifReplacement `json:"replacements"`
+}
+
+// sarifReplacement keeps the last line's end, since its region has no columns.
+type sarifReplacement struct {
+	Deleted  sarifRegion `json:"deletedRegion"`
+	Inserted sarifText   `json:"insertedContent"`
 }
 
 type sarifLocation struct {
@@ -138,10 +153,11 @@ type sarifOmitted struct {
 	Preexisting  int `json:"preexisting,omitempty"`
 }
 
-// SARIF describes a review as one run, whose results are the findings.
+// SARIF describes a review as one run, whose results are the findings. A run with
+// gaps is still successful, or code scanning would refuse its findings too.
 func SARIF(r *report.Report) SARIFLog {
 	run := sarifRun{
-		Invocations: []sarifInvocation{{Successful: !r.Incomplete()}},
+		Invocations: []sarifInvocation{{Successful: !r.NothingJudged()}},
 		Roots:       map[string]sarifArtifact{sarifRoot: {URI: folderURL(r.Root)}},
 		Results:     []sarifResult{},
 		Properties: sarifRunProperties{
@@ -160,20 +176,24 @@ func SARIF(r *report.Report) SARIFLog {
 	return SARIFLog{Schema: "https://json.schemastore.org/sarif-2.1.0.json", Version: "2.1.0", Runs: []sarifRun{run}}
 }
 
-// sarifRules words each check's rule after its first finding, or else after its
-// first decision.
+// sarifRules describes each check that made a decision. GitHub shows a rule's
+// text with every result, so it says nothing of any one.
 func sarifRules(r *report.Report) []sarifRule {
-	first := map[string]verify.Decision{}
-	for _, d := range slices.Backward(slices.Concat(r.Findings(), r.Decisions)) {
-		first[d.Check] = d
+	summaries := map[string]string{string(packets.Proposed): "A model described a defect in the change, and a separate request confirmed it."}
+	for _, check := range all.Checks() {
+		summaries[check.ID] = check.Summary
+	}
+	used := map[string]bool{}
+	for _, d := range r.Decisions {
+		used[d.Check] = true
 	}
 	rules := []sarifRule{}
-	for _, check := range slices.Sorted(maps.Keys(first)) {
-		d := first[check]
+	for _, check := range slices.Sorted(maps.Keys(used)) {
+		summary := cmp.Or(summaries[check], "A rule of this repository matched, and a judge confirmed its claim.")
+		help := summary + " " + howToDismiss("ID")
 		rule := sarifRule{
-			ID: check, Name: check,
-			ShortDescription: description(firstSentence(d.Hypothesis)), FullDescription: description(d.Hypothesis),
-			Help: sarifText{unlinked(d.Verification), Prose(d.Verification) + "\n\n" + Prose(howToDismiss("ID"))},
+			ID: check, Name: check, ShortDescription: sarifText{Text: summary}, FullDescription: sarifText{Text: summary},
+			Help: sarifText{help, Prose(help)},
 		}
 		rule.Default.Level = "warning"
 		rules = append(rules, rule)
@@ -182,38 +202,43 @@ func sarifRules(r *report.Report) []sarifRule {
 }
 
 func newSARIFResult(d verify.Decision, rule int) sarifResult {
-	site := newSARIFLocation(d.Path, d.Range.Start, lastLine(d))
-	site.Physical.Region.Snippet.Text = d.Quote
-	if d.Symbol != "" {
-		site.Logical = []sarifSymbol{{d.Symbol}}
+	site := newSARIFLocation(shownAt(d))
+	if !atCause(d) {
+		if site.Physical.Region.Snippet.Text = d.Quote; d.Symbol != "" {
+			site.Logical = []sarifSymbol{{d.Symbol}}
+		}
 	}
 	result := sarifResult{
-		RuleID: d.Check, RuleIndex: rule, Kind: "fail", Level: byImpact(d, "error", "warning", "note"),
-		Message: sarifText{unlinked(d.Hypothesis), markdownComment(d)}, Locations: []sarifLocation{site},
+		RuleID: d.Check, RuleIndex: rule, Kind: "fail", Level: bySeverity(d, "error", "warning", "note"),
+		Message: sarifText{unlinked(claim(d)), markdownComment(d)}, Locations: []sarifLocation{site},
 		Fingerprints: map[string]string{"tracecheckCandidate/v1": d.ID},
 		// GitHub follows an alert by primaryLocationLineHash and by no other key.
-		PartialFingerprints: map[string]string{"tracecheckFinding/v1": identity(d), "primaryLocationLineHash": identity(d)},
+		PartialFingerprints: map[string]string{"tracecheckFinding/v1": Identity(d), "primaryLocationLineHash": Identity(d)},
 		Properties: sarifResultProperties{
 			Impact: d.Impact, ImpactConfidence: d.ImpactConfidence, Confidence: d.Confidence, Probability: d.Probability,
 			Verification: d.Verification, Basis: d.Basis, Dismiss: howToDismiss(ShortID(d.ID)),
 		},
 	}
 	for i, l := range links(d) {
-		place := newSARIFLocation(l.path, l.start, l.end)
+		place := newSARIFLocation(l)
 		place.ID, place.Message.Text = i+1, l.label
 		result.Related = append(result.Related, place)
+	}
+	if suggestible(d) {
+		lines := sarifRegion{StartLine: d.Fix.Range.Start, EndLine: d.Fix.Range.End}
+		result.Fixes = []sarifFix{{[]sarifChange{{site.Physical.Artifact, []sarifReplacement{{lines, sarifText{Text: d.Fix.Text}}}}}}}
 	}
 	return result
 }
 
-func newSARIFLocation(path string, start, end int) (l sarifLocation) {
-	segments := strings.Split(path, "/")
+func newSARIFLocation(at link) (l sarifLocation) {
+	segments := strings.Split(at.path, "/")
 	for i, segment := range segments {
 		// Unlike PathEscape, this encodes a colon, which could read as a scheme's.
 		segments[i] = strings.ReplaceAll(url.QueryEscape(segment), "+", "%20")
 	}
 	l.Physical.Artifact = sarifArtifact{strings.Join(segments, "/"), sarifRoot}
-	l.Physical.Region = sarifRegion{StartLine: start, EndLine: end}
+	l.Physical.Region = sarifRegion{StartLine: at.start, EndLine: at.end}
 	return l
 }
 
@@ -247,24 +272,4 @@ func unlinked(text string) string {
 		return text
 	}
 	return strings.NewReplacer(`\`, `\\`, "[", `\[`, "]", `\]`).Replace(text)
-}
-
-func description(text string) sarifText {
-	if text = unlinked(text); len(text) > maxDescription {
-		text = strings.ToValidUTF8(text[:maxDescription-len("…")], "") + "…"
-	}
-	return sarifText{Text: text}
-}
-
-// firstSentence does not end at a full stop between backticks.
-func firstSentence(text string) string {
-	quoted := false
-	for i, r := range text {
-		if r == '`' {
-			quoted = !quoted
-		} else if !quoted && strings.HasPrefix(text[i:], ". ") {
-			return text[:i+1]
-		}
-	}
-	return text
 }

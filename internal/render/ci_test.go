@@ -22,8 +22,8 @@ func TestLargeReportsFitGitHub(t *testing.T) {
 		t.Errorf("a summary of %d bytes starts %q", len(summary), summary[:1000])
 	}
 	run := SARIF(r).Runs[0]
-	if n := len(run.Tool.Driver.Rules[0].FullDescription.Text); n > maxDescription {
-		t.Errorf("a description has %d bytes", n)
+	if n := len(SummaryComment(r, Overview{})); n > 60_000 {
+		t.Errorf("a summary comment has %d bytes", n)
 	}
 	if region := run.Results[0].Locations[0].Physical.Region; region.EndLine != 3 {
 		t.Errorf("an empty range became %+v", region)

@@ -51,6 +51,9 @@ func (p *Prepared) writePlan(ctx context.Context, set *packets.Set, raised check
 	if len(change.Files) == 0 {
 		plan.Notes = append(plan.Notes, p.emptyNote(ctx))
 	}
+	if err := p.proveMerge(ctx, raised.Candidates); err != nil {
+		plan.Notes = append(plan.Notes, fmt.Sprintf("Proofs do not cover the merge with %s (%v). Bring the branch up to date to have them.", plan.BaseRef, err))
+	}
 	lacking := p.describeCoverage(plan)
 
 	// Untracked files that are left out do not alter the snapshot, so an editor's

@@ -30,6 +30,9 @@ type Break struct {
 	Home string
 	// Successor is the new name or file of what seems to have been renamed or moved.
 	Successor string
+	// WasIn and WasAt are the path and line that it had in the baseline, if any.
+	WasIn string
+	WasAt int
 	// Uses has those without a doubt first.
 	Uses []Use
 

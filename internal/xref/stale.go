@@ -153,7 +153,7 @@ func (x *Index) removals(files []collect.File) (breaks []*Break, probes []*probe
 				p.reach = Reach{}
 			}
 			b := &Break{Name: d.Qualified(), Noun: noun(old), Home: v.before.Path, Gaps: []Gap{g}, resolver: v.before.resolver, Word: p.name}
-			b.Successor = successor(old, v.after, had)
+			b.Successor, b.WasIn, b.WasAt = successor(old, v.after, had), v.before.Path, d.Node.Line()
 			if byGap[g] = b; p.name != "" {
 				breaks, probes = append(breaks, b), append(probes, p)
 			}
@@ -210,7 +210,7 @@ func (x *Index) followMoves(files []collect.File, breaks []*Break, probes []*pro
 // removedModule describes the module that goes when a file does, if any.
 func (x *Index) removedModule(f collect.File, resolver Resolver) *Break {
 	p := f.BasePath()
-	b := &Break{Name: p, Noun: "module", Gaps: []Gap{{Home: p}}, resolver: resolver, Word: longestWord(resolver.ModuleName(p))}
+	b := &Break{Name: p, Noun: "module", WasIn: p, Gaps: []Gap{{Home: p}}, resolver: resolver, Word: longestWord(resolver.ModuleName(p))}
 	if f.Kind == collect.Renamed {
 		b.Successor = f.Path
 	}

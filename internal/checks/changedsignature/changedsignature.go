@@ -67,6 +67,7 @@ func run(p *checks.Pass) {
 					name, d.Source.Path, checks.Elsewhere(uses), xref.Misfit(d.Decl, uses[0].Call, uses[0].Bound)),
 				Reproduce: checks.Exercise(uses[0], name),
 				Detail:    name,
+				Cause:     p.CauseAt(r.Before[0].Source.Path, r.Before[0].Node.Line()),
 			}
 		})
 	}

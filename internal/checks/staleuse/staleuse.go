@@ -34,6 +34,7 @@ func run(p *checks.Pass) {
 				Hypothesis: fmt.Sprintf("The %s `%s` was %s, but is still used here%s.", b.Noun, b.Name, fate(b), checks.Elsewhere(uses)),
 				Reproduce:  checks.Exercise(uses[0], uses[0].Name),
 				Detail:     b.Name,
+				Cause:      p.CauseAt(b.WasIn, b.WasAt),
 			}
 		})
 	}
