@@ -65,6 +65,7 @@ linters:
             - github.com/tracecheck/tracecheck/packets
             - github.com/tracecheck/tracecheck/judge
             - github.com/tracecheck/tracecheck/internal/digest
+            - github.com/tracecheck/tracecheck/internal/question
             - github.com/tracecheck/tracecheck/internal/secrets
             - github.com/tracecheck/tracecheck/internal/tasks
           deny:

@@ -91,6 +91,9 @@ type Candidate struct {
 	Merged bool `json:"merged,omitempty"`
 	// Blocking marks a lead that the team has chosen to fail on. No judge is asked.
 	Blocking bool `json:"blocking,omitempty"`
+	// Hint marks a lead that is wrong too often to show to people before a model
+	// has read it. A proposer only takes it as a pointer.
+	Hint bool `json:"hint,omitempty"`
 	// Cites shows the code outside Scope that the claim names.
 	Cites []Citation `json:"cites,omitempty"`
 	Fix   *Fix       `json:"fix,omitempty"`

@@ -2,6 +2,7 @@ package verify
 
 import (
 	"github.com/tracecheck/tracecheck/collect"
+	"github.com/tracecheck/tracecheck/internal/question"
 	"github.com/tracecheck/tracecheck/judge"
 	"github.com/tracecheck/tracecheck/packets"
 )
@@ -109,6 +110,18 @@ func (d Decision) Counts() bool { return !d.Dismissed && !d.Preexisting }
 
 // Fails reports whether the decision, if it counts, fails a review.
 func (d Decision) Fails() bool { return d.Status == Supported || d.Blocking }
+
+// Hidden reports whether the decision is a hint that no judge has seen, which is
+// for models only.
+func (d Decision) Hidden() bool { return d.Hint && d.Basis == Unjudged }
+
+// Sentence is the claim as people read it: a question, if nothing has tested it.
+func (d Decision) Sentence() string {
+	if d.Basis == Unjudged {
+		return question.Of(d.Hypothesis)
+	}
+	return d.Hypothesis
+}
 
 // Screening is how a suspect screen was located and named.
 type Screening struct {

@@ -42,6 +42,9 @@ type Check struct {
 	Tampering bool
 	// Rank orders leads from 0 to 1, likeliest first. A finding may override it.
 	Rank float64
+	// Hint keeps its leads from people until a judge supports them. It is for a
+	// check of which under about half the leads are worth a look: see docs/accuracy.md.
+	Hint bool
 	// Original marks a pattern of Tracecheck 0.4.0, which keeps its id and range
 	// when leads merge. It tells the nodes that count towards an id's ordinal.
 	Original func(syntax.Node) bool
@@ -68,6 +71,8 @@ type Finding struct {
 	Rank  float64
 	// Unproven makes a proof's finding a lead.
 	Unproven bool
+	// Hint is [Check.Hint] for one finding, of a weaker form than the check's others.
+	Hint bool
 	// Detail tells apart a check's findings on one site, in their ids.
 	Detail string
 

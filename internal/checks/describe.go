@@ -15,6 +15,8 @@ type Description struct {
 	Doc     string       `json:"doc"`
 	// Languages is empty for a check that reads any file.
 	Languages []string `json:"languages,omitempty"`
+	// Hint marks a check whose unjudged leads are not shown to people.
+	Hint bool `json:"hint,omitempty"`
 	// Rule marks a repository's own rule.
 	Rule bool `json:"rule,omitempty"`
 }
@@ -22,7 +24,7 @@ type Description struct {
 // Describe returns the descriptions of checks, in their order.
 func Describe(list []*Check) (descriptions []Description) {
 	for _, c := range list {
-		d := Description{ID: c.ID, Kind: c.Kind, Summary: c.Summary, Doc: c.Doc, Rule: c.rule}
+		d := Description{ID: c.ID, Kind: c.Kind, Summary: c.Summary, Doc: c.Doc, Hint: c.Hint, Rule: c.rule}
 		for _, l := range lang.All() {
 			if !c.AnyText && c.Reads(l) {
 				d.Languages = append(d.Languages, l.Name)
@@ -31,6 +33,14 @@ func Describe(list []*Check) (descriptions []Description) {
 		descriptions = append(descriptions, d)
 	}
 	return descriptions
+}
+
+// Grade is the check's kind, or "hint".
+func (d Description) Grade() string {
+	if d.Hint {
+		return "hint"
+	}
+	return string(d.Kind)
 }
 
 // Only is a sentence that names the check's languages, or "" if it has no limit.

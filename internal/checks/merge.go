@@ -9,7 +9,8 @@ import (
 )
 
 // merge keeps one lead for each site: an original pattern, or else the one of
-// highest rank. Original patterns never displace each other.
+// highest rank. Original patterns never displace each other. It is a hint only if
+// all were, and being one does not affect the choice, on which dismissals depend.
 func merge(sites []*site) (kept []*site) {
 	slices.SortStableFunc(sites, func(a, b *site) int {
 		if (a.check.Original == nil) != (b.check.Original == nil) {
@@ -45,6 +46,7 @@ func merge(sites []*site) (kept []*site) {
 		}
 		if winner != nil {
 			winner.Rank, winner.Removed = max(winner.Rank, s.Rank), cmp.Or(winner.Removed, s.Removed)
+			winner.Hint = winner.Hint && s.Hint
 			continue
 		}
 		kept = append(kept, s)

@@ -112,8 +112,10 @@ func Run(ctx context.Context, in Input, builtin []*Check) (Result, error) {
 		return (s.check.Kind != packets.Proven || s.finding.Unproven) && (!r.takesLeads(s.check, s.file) || !in.Change.Sendable(s.file.Path))
 	})
 	r.describe()
+	named := cleanIDs(in.Only)
 	for _, s := range r.sites {
 		s.Blocking = s.Kind == packets.Lead && slices.Contains(blocking, s.Check)
+		s.Hint = s.Kind == packets.Lead && (s.check.Hint || s.finding.Hint) && !s.Blocking && !slices.Contains(named, s.Check)
 	}
 	result := Result{Depths: r.depths(), Skipped: r.skipped(selected)}
 	sites := merge(r.sites)

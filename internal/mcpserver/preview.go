@@ -85,6 +85,7 @@ type lead struct {
 	Path       string          `json:"path"`
 	Range      collect.Range   `json:"range"`
 	Hypothesis string          `json:"hypothesis"`
+	Hint       bool            `json:"hint,omitempty"`
 	Removed    string          `json:"removed,omitempty"`
 	Related    []packets.Place `json:"related,omitempty"`
 }
@@ -126,7 +127,7 @@ func (s *Server) preview(ctx context.Context, c *call) (any, error) {
 	for _, kind := range []packets.Kind{packets.Proven, packets.Lead} {
 		for _, c := range plan.Candidates {
 			if c.Kind == kind {
-				reply.Leads = append(reply.Leads, lead{c.ID, c.Kind, c.Check, c.Path, c.Range, c.Hypothesis, c.Removed, c.Related})
+				reply.Leads = append(reply.Leads, lead{c.ID, c.Kind, c.Check, c.Path, c.Range, c.Hypothesis, c.Hint, c.Removed, c.Related})
 			}
 		}
 	}

@@ -37,6 +37,8 @@ func checkHeading(c checks.Description) string {
 		return "Proven, with no judge"
 	case c.Kind == packets.Screen:
 		return "Screens"
+	case c.Hint:
+		return "Hints, shown only once a judge has read them, or with --checks"
 	}
 	return "Leads, for a judge to decide"
 }
@@ -45,7 +47,7 @@ func checkHeading(c checks.Description) string {
 func Explanation(list []checks.Description, style Style) string {
 	var parts []string
 	for _, c := range list {
-		parts = append(parts, style.Bold(Line(c.ID))+"  "+style.Faint(string(c.Kind)), Line(c.Summary), Block(c.Doc))
+		parts = append(parts, style.Bold(Line(c.ID))+"  "+style.Faint(c.Grade()), Line(c.Summary), Block(c.Doc))
 		if c.Only() != "" {
 			parts = append(parts, c.Only())
 		}

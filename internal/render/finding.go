@@ -50,10 +50,15 @@ func groups(r *report.Report) []group {
 	all := []group{
 		{decisions: findings},
 		best("Undecided by the judge", r.Undecided()),
-		best("Leads that no judge has seen", r.Unjudged()),
+		best("Leads that no judge has seen", leads(r)),
 		best("There before this change", preexisting(r)),
 	}
 	return slices.DeleteFunc(all, func(g group) bool { return len(g.decisions) == 0 })
+}
+
+// leads lists the unjudged leads that are for people.
+func leads(r *report.Report) []verify.Decision {
+	return slices.DeleteFunc(r.Unjudged(), verify.Decision.Hidden)
 }
 
 func preexisting(r *report.Report) []verify.Decision {
@@ -61,7 +66,7 @@ func preexisting(r *report.Report) []verify.Decision {
 }
 
 func dismissed(r *report.Report) []verify.Decision {
-	return r.Where(func(d verify.Decision) bool { return d.Dismissed && d.Status != verify.NotSupported })
+	return r.Where(func(d verify.Decision) bool { return d.Dismissed && d.Status != verify.NotSupported && !d.Hidden() })
 }
 
 // ShortID is the prefix of a decision's id that people type.

@@ -70,7 +70,7 @@ func writeMarkdownDecision(b *strings.Builder, d verify.Decision, logged bool) {
 	for i, line := range lines {
 		lines[i] = shorten(line)
 	}
-	b.WriteString(Prose(d.Hypothesis) + Markdown(judgment(d)) + "\n\n" + Fence(strings.Join(lines, "\n")) + "\n")
+	b.WriteString(Prose(d.Sentence()) + Markdown(judgment(d)) + "\n\n" + Fence(strings.Join(lines, "\n")) + "\n")
 	for _, f := range facts(d, logged) {
 		b.WriteString("- " + f.label + ":")
 		for _, code := range []string{f.place, f.code} {

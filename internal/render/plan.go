@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/tracecheck/tracecheck/internal/question"
 	"github.com/tracecheck/tracecheck/internal/report"
 	"github.com/tracecheck/tracecheck/packets"
 )
@@ -38,11 +39,18 @@ func PlanText(p *report.Plan, s Style) string {
 
 	counts := map[packets.Kind]int{}
 	for _, c := range p.Candidates {
+		if c.Hint {
+			continue
+		}
 		if counts[c.Kind]++; c.Kind == packets.Screen || c.Kind == packets.Lead && counts[c.Kind] > shownLeads {
 			continue
 		}
+		sentence := c.Hypothesis
+		if c.Kind == packets.Lead {
+			sentence = question.Of(sentence)
+		}
 		fmt.Fprintf(&b, "%s  %s  %s  %s\n  %s\n", s.Bold(fmt.Sprintf("%s:%d", Line(c.Path), c.Range.Start)),
-			s.Unsure(string(c.Kind)), Line(c.Check), s.Faint(ShortID(c.ID)), Line(c.Hypothesis))
+			s.Unsure(string(c.Kind)), Line(c.Check), s.Faint(ShortID(c.ID)), Line(sentence))
 	}
 	if hidden := counts[packets.Lead] - shownLeads; hidden > 0 {
 		b.WriteString(s.Faint(fmt.Sprintf("and %s more, in --json", Count(hidden, "lead"))) + "\n")

@@ -66,11 +66,11 @@ func outcome(r *report.Report) string {
 		parts = append(parts, "No findings")
 	}
 	add(priorities, Count(priorities, "quality concern"))
-	undecided, leads, old := len(r.Undecided()), len(r.Unjudged()), len(preexisting(r))
+	undecided, unjudged, old := len(r.Undecided()), len(leads(r)), len(preexisting(r))
 	waived := len(dismissed(r))
 	rejected := len(r.Where(func(d verify.Decision) bool { return d.Status == verify.NotSupported }))
 	add(undecided, fmt.Sprintf("%d undecided", undecided))
-	add(leads, Count(leads, "unjudged lead"))
+	add(unjudged, Count(unjudged, "unjudged lead"))
 	add(rejected, Count(rejected, "claim")+" rejected")
 	add(old, fmt.Sprintf("%d pre-existing", old))
 	add(waived, fmt.Sprintf("%d dismissed", waived))

@@ -2,6 +2,7 @@ package render
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"charm.land/lipgloss/v2"
@@ -35,7 +36,7 @@ func ReportText(r *report.Report, s Style) string {
 	writeList(&b, s.Faint("dismissed")+"  ", dismissedRows(r))
 	writeGaps(&b, r.Coverage, s)
 	writeList(&b, s.Faint("note")+"  ", notes(r.Notes, r.Suppressed))
-	if r.Trace != "" && len(r.Decisions) > 0 {
+	if r.Trace != "" && slices.ContainsFunc(r.Decisions, func(d verify.Decision) bool { return !d.Hidden() }) {
 		writeList(&b, s.Faint("in a browser")+"  ", []string{"tracecheck trace view " + r.Trace})
 	}
 	paint := s.Good
@@ -132,7 +133,7 @@ func writeDecision(b *strings.Builder, d verify.Decision, logged bool, s Style) 
 	if d.Range.Len() > len(lines) {
 		b.WriteString(gutter("") + s.Faint("…") + "\n")
 	}
-	claim := Line(d.Hypothesis + judgment(d))
+	claim := Line(d.Sentence() + judgment(d))
 	indent, carets := underline(d, lines)
 	if indent+carets+len(claim) > 110 && carets > 0 {
 		fmt.Fprintf(b, "%s%*s%s\n", gutter(""), indent, "", paint(strings.Repeat("^", carets)))

@@ -128,7 +128,7 @@ func (t *teller) reviewed(v *reasoning.Vertex) {
 func (t *teller) decision(v *reasoning.Vertex) {
 	d := logbook.Payload[logbook.Decided](v.Node)
 	t.heading(fmt.Sprintf("%s:%d  %s  %.8s", d.Path, d.Range.Start, d.Check, d.ID))
-	t.row("claim", d.Hypothesis)
+	t.row("claim", d.Sentence())
 	if d.Removed != "" {
 		t.row("removed", gist(d.Removed, 200))
 	}

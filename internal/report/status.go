@@ -39,7 +39,7 @@ func (r *Report) Undecided() []verify.Decision {
 	return r.Where(func(d verify.Decision) bool { return d.Counts() && !d.Status.Decided() && d.Basis != verify.Unjudged })
 }
 
-// Unjudged lists the leads that count and that no judge has seen.
+// Unjudged lists the leads that count and that no judge has seen, hints too.
 func (r *Report) Unjudged() []verify.Decision {
 	return r.Where(func(d verify.Decision) bool { return d.Counts() && d.Basis == verify.Unjudged && !d.Blocking })
 }

@@ -91,9 +91,10 @@ func secondOpinion(ctx context.Context, j judge.Judge, res *verify.Result, opts 
 	return err
 }
 
-// stated lists the proofs and the leads.
+// stated lists what is judged beside a proposer's claims: the proofs and the
+// leads. Screens and hints are only for the proposer to read.
 func (p *Prepared) stated() []verify.Claim {
-	return slices.DeleteFunc(slices.Clone(p.claims), func(c verify.Claim) bool { return c.Candidate.Kind == packets.Screen })
+	return slices.DeleteFunc(slices.Clone(p.claims), func(c verify.Claim) bool { return c.Candidate.Kind == packets.Screen || c.Candidate.Hint })
 }
 
 func (p *Prepared) verifyOptions(cache judge.Cache, budget *judge.Budget) verify.Options {

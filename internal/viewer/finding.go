@@ -7,11 +7,12 @@ import (
 	"strings"
 	"time"
 
+	"github.com/tracecheck/tracecheck/internal/question"
 	"github.com/tracecheck/tracecheck/reasoning"
 )
 
 // The groups of the list of findings, in their order.
-var groups = []string{"finding", "undecided", "lead", "preexisting", "dismissed", "refused"}
+var groups = []string{"finding", "undecided", "lead", "preexisting", "dismissed", "refused", "hint"}
 
 // A Finding is what the list and the panel say about a decision.
 type Finding struct {
@@ -64,6 +65,9 @@ func isDecision(v *reasoning.Vertex) bool {
 // describeDecision fills in a decision, whose outcomes are among all.
 func describeDecision(n *Node, v *reasoning.Vertex, p logged, trace string, all []Outcome) {
 	n.Text, n.Label, n.Removed = p.Hypothesis, place(p.Path, p.Range.Start), p.Removed
+	if p.Basis == "unjudged" {
+		n.Text = question.Of(n.Text)
+	}
 	f := &Finding{
 		ID: p.ID, Place: fmt.Sprintf("%s:%d", p.Path, p.Range.Start), Check: p.Check, Verdict: verdict(p), Proof: p.Basis == "static",
 		Edits: p.Edits, Reproduce: p.Verification, impact: slices.Index([]string{"low", "medium", "high"}, p.Impact), probability: p.Rank,
@@ -136,6 +140,8 @@ func standing(p logged) (group, badge string) {
 		return "dismissed", "dismissed"
 	case p.Preexisting:
 		return "preexisting", "older"
+	case p.Basis == "unjudged" && p.Hint:
+		return "hint", "hint"
 	case p.Basis == "unjudged":
 		return "lead", "lead"
 	case p.Status != supported:

@@ -30,7 +30,7 @@ type logged struct {
 	Edits []Edit
 
 	Status, Basis, Impact, Model, MissingEvidence string
-	Preexisting, Dismissed                        bool
+	Preexisting, Dismissed, Hint                  bool
 	Probability, CalibratedProbability            *float64
 	Raw                                           struct {
 		Assessment struct{ Probabilities map[string]float64 }

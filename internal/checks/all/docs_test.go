@@ -31,7 +31,7 @@ func TestReferenceIsCurrent(t *testing.T) {
 	manual, _, _ := strings.Cut(got, heading)
 	var table, sections strings.Builder
 	for _, c := range checks.Describe(Checks()) {
-		fmt.Fprintf(&table, "| [`%s`](#%[1]s) | %s | %s |\n", c.ID, c.Kind, strings.ReplaceAll(c.Summary, "|", `\|`))
+		fmt.Fprintf(&table, "| [`%s`](#%[1]s) | %s | %s |\n", c.ID, c.Grade(), strings.ReplaceAll(c.Summary, "|", `\|`))
 		fmt.Fprintf(&sections, "\n### %s\n\n%s\n", c.ID, strings.TrimSpace(c.Summary+"\n\n"+c.Doc+"\n\n"+c.Only()))
 	}
 	want := manual + heading + "\n| Check | Kind | Finds |\n|---|---|---|\n" + table.String() + sections.String()

@@ -2,6 +2,7 @@
 const GROUPS = {
   finding: "Findings", undecided: "Undecided", lead: "Leads that no judge has seen", agent: "Added by an agent",
   preexisting: "There before the change", dismissed: "Dismissed", refused: "Claims that the judge refused",
+  hint: "Hints for a model, mostly wrong",
 };
 
 function showGaps(gaps = []) {
@@ -24,7 +25,7 @@ function listFindings(overview, listed, onSelect) {
     if (name === "undecided") lines("Quality concerns", overview.concerns, true);
     if (!byGroup.has(name)) continue;
     ordered.push(...byGroup.get(name));
-    group(title, byGroup.get(name).length, name !== "refused").selectAll("button").data(byGroup.get(name)).join("button")
+    group(title, byGroup.get(name).length, name !== "refused" && name !== "hint").selectAll("button").data(byGroup.get(name)).join("button")
       .attr("type", "button").attr("class", "row " + name).attr("id", n => "row-" + n.index).on("click", (_, n) => onSelect(n)).each(drawRow);
   }
   lines("Notes", overview.notes, false);
