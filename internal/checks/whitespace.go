@@ -79,6 +79,9 @@ func (v *Version) shape() []string {
 		case n.IsLeaf() && !n.Is(lang.Markup):
 			shape[at] = append(append(shape[at], n.Text()...), 0)
 		}
+		if v.Tree.Language.Has(lang.LineBased) && code.IsBlock(n.Parent()) {
+			shape[at] = append(shape[at], ';')
+		}
 		if indented && code.IsBlock(n.Parent()) {
 			for up := n; up.Ok(); up = up.Parent() {
 				shape[at] = append(shape[at], '>')

@@ -85,6 +85,8 @@ func (q *Query) usesLeft(l lostName, files mentions) (uses []Use, complete bool)
 			return nil, q.overBudget[p] == 0
 		case source == nil:
 			complete = complete && q.overBudget[p] == 0
+		case l.leftBehind(source) != nil:
+			uses = append(uses, l.leftBehind(source)...)
 		case l.declaredIn(source):
 			// Another file's own function of that name stands in for nobody else's.
 			if !isFileOwn(l.Def) || p == l.Source.Path || !slices.ContainsFunc(l.rivals(source), isFileOwn) {
@@ -96,6 +98,22 @@ func (q *Query) usesLeft(l lostName, files mentions) (uses []Use, complete bool)
 	}
 	slices.SortStableFunc(uses, func(a, b Use) int { return cmp.Or(compareBools(a.Test, b.Test), compareBools(a.Import, b.Import)) })
 	return uses, complete
+}
+
+// leftBehind returns, if l was renamed, the methods of its subtypes in one file that kept the old name.
+func (l lostName) leftBehind(source *Source) (uses []Use) {
+	if l.successor == "" || !l.IsMember() || HasWord(source.File.Text, l.successor) {
+		return nil
+	}
+	for _, d := range l.rivals(source) {
+		if d.Kind != syntax.FuncDecl || d.Owner() == nil || d.ownerName() == l.ownerName() || !d.NameNode.Ok() ||
+			!HasWord(headOf(Def{d.Owner(), source}), l.ownerName()) {
+			return nil
+		}
+		ref := syntax.Ref{Name: d.Name, Node: d.NameNode, Expr: syntax.NameExpr(d.NameNode, syntax.AnySpace)}
+		uses = append(uses, Use{Ref: ref, Source: source, Tie: ByName, Doubt: onlyName}.inPlace())
+	}
+	return uses
 }
 
 func isFileOwn(d Def) bool { return !d.IsMember() && HasWord(headOf(d), "static") }
@@ -244,5 +262,6 @@ func headOf(d Def) string {
 	if body := d.Node.Slot(lang.Body); body.Ok() {
 		return d.Node.Text()[:body.StartByte()-d.Node.StartByte()]
 	}
-	return d.Node.Text()
+	head, _, _ := strings.Cut(d.Node.Text(), "{")
+	return head
 }

@@ -39,10 +39,23 @@ func AsCall(n syntax.Node) (Call, bool) {
 }
 
 // Args returns the arguments. A macro's are only its named tokens.
-func (c Call) Args() []syntax.Node { return c.Arguments.Parts() }
+func (c Call) Args() []syntax.Node {
+	args := c.Arguments.Parts()
+	for i, n := range args {
+		args[i] = argument(n)
+	}
+	return args
+}
+
+func argument(n syntax.Node) syntax.Node {
+	if n.Is(lang.Argument) {
+		return n.Part(-1)
+	}
+	return n
+}
 
 // Arg returns the argument at position i, or none.
-func (c Call) Arg(i int) syntax.Node { return c.Arguments.Part(i) }
+func (c Call) Arg(i int) syntax.Node { return argument(c.Arguments.Part(i)) }
 
 // Callee is the receiver and the name joined by a dot, such as "JSON.parse".
 func (c Call) Callee() string {

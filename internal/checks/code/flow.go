@@ -3,6 +3,7 @@ package code
 import (
 	"iter"
 	"slices"
+	"strings"
 
 	"github.com/tracecheck/tracecheck/internal/lang"
 	"github.com/tracecheck/tracecheck/internal/syntax"
@@ -59,11 +60,11 @@ func AsReturn(n syntax.Node) ([]syntax.Node, bool) {
 
 // IsThrow reports whether n throws, raises, panics or ends the process.
 func IsThrow(n syntax.Node) bool {
-	if n.Is(lang.Throw) {
+	if n.Is(lang.Throw) || n.Is(lang.Jump) && strings.HasPrefix(n.Text(), "throw") {
 		return true
 	}
 	call, ok := AsCall(n)
-	return ok && OneOf(call.Name, "panic unreachable bail exit _exit Exit Fatal Fatalf Fatalln Panic Panicf")
+	return ok && OneOf(call.Name, "panic unreachable bail exit _exit Exit Fatal Fatalf Fatalln Panic Panicf raise abort fatalError")
 }
 
 // Exits reports whether a statement, or a block's last one, leaves the normal
