@@ -24,7 +24,7 @@ func (TableReader) Visit(b *Builder, n Node) {
 		d := b.declareTitled(b.Home(), TypeDecl, n.Slot(lang.Title), n)
 		if n.Is(lang.Namespace) {
 			d.Kind = ModuleDecl
-		} else if d.Receiver != nil {
+		} else if n.Slot(lang.Holder).Ok() {
 			d.Kind = ImplDecl
 		}
 		b.Enter(MemberScope, n, d)

@@ -88,8 +88,10 @@ func (q *Query) usesLeft(l lostName, files mentions) (uses []Use, complete bool)
 		case l.leftBehind(source) != nil:
 			uses = append(uses, l.leftBehind(source)...)
 		case l.declaredIn(source):
-			// Another file's own function of that name stands in for nobody else's.
-			if !isFileOwn(l.Def) || p == l.Source.Path || !slices.ContainsFunc(l.rivals(source), isFileOwn) {
+			// The namesake in an unchanged test, or another file's own function, stands in for nothing.
+			apart := lang.IsTest(p) && !lang.IsTest(l.Source.Path) && !q.paid[p] ||
+				isFileOwn(l.Def) && p != l.Source.Path && slices.ContainsFunc(l.rivals(source), isFileOwn)
+			if !apart {
 				return nil, true
 			}
 		case source.byName() || l.Source.byName():
@@ -159,7 +161,7 @@ func (l lostName) usesIn(source *Source) (uses []Use) {
 			*d.Decl = *l.Decl
 			d.Name = name
 			use := matchName(d, source, ref)
-			if use.Tie == unrelated || use.Excused || !ref.Import && !tied(d, source, ref) || name != l.Name && ref.Call != nil {
+			if use.Tie == unrelated || use.Excused || !ref.Import && !tied(d, source, ref) || name != l.Name && (ref.Call != nil || l.Source.byName()) {
 				continue
 			}
 			if use.Doubt = onlyName; len(uses) == 0 || uses[len(uses)-1].Line() != use.Line() {

@@ -97,10 +97,11 @@ func (f *finder) function(n syntax.Node, s scope) {
 		})
 	}
 	lower := strings.ToLower(name)
+	macro, _, _ := strings.Cut(n.Text(), "(")
 	switch {
 	case marked("fixture") || name == "TestMain":
 		return
-	case code.OneOf(name, "TEST TEST_F TEST_P TYPED_TEST TEST_IMPL BOOST_AUTO_TEST_CASE"):
+	case code.OneOf(macro, "TEST TEST_F TEST_P TYPED_TEST TEST_IMPL TEST_CASE BOOST_AUTO_TEST_CASE"):
 		_, arguments, _ := strings.Cut(n.Text(), "(")
 		arguments, _, _ = strings.Cut(arguments, ")")
 		if strings.Contains(arguments, "DISABLED_") {
@@ -256,8 +257,8 @@ func skipStatement(t syntax.Node) syntax.Node {
 		if n.Is(lang.Return) && !n.Part(0).Ok() && i < len(statements)-1 {
 			return n
 		}
-		if n.Is(lang.Throw) {
-			n = n.Part(0)
+		if n.Is(lang.Throw, lang.Jump) {
+			n = n.Part(-1)
 		}
 		call, isCall := code.AsCall(n)
 		receiver := strings.TrimSuffix(call.Receiver.Text(), ".T()")

@@ -1,9 +1,14 @@
 package swift
 
 import (
+	"strings"
+
 	"github.com/tracecheck/tracecheck/internal/lang"
 	"github.com/tracecheck/tracecheck/internal/xref"
 )
+
+// mask respells the comparisons that the grammar takes for custom operators, which bind wrongly.
+var mask = strings.NewReplacer(" <= ", " <  ", " >= ", " >  ", " != ", " == ").Replace
 
 // newer rewrites the syntax that the grammar lacks.
 var newer = lang.Rewriter(

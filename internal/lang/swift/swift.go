@@ -12,6 +12,7 @@ func init() {
 	lang.Register(&lang.Language{
 		Name: "swift", Extensions: []string{".swift"}, Nulls: []string{"nil"},
 		// The scanner keeps four bytes in an allocation of none.
-		Grammar: guard.AllocateState(grammar.GetLanguage), Roles: roles, Slots: slots, Retries: []func(string) string{newer},
+		Grammar: guard.AllocateState(grammar.GetLanguage), Roles: roles, Slots: slots,
+		Mask: mask, Retries: []func(string) string{func(text string) string { return newer(mask(text)) }},
 	})
 }

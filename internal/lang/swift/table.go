@@ -43,7 +43,7 @@ var roles = map[lang.Role]string{
 }
 
 var slots = map[string]lang.Slots{
-	"class_declaration": {lang.Title: "@type_identifier", lang.Holder: "@user_type"},
+	"class_declaration": {lang.Title: "@type_identifier", lang.Holder: "name/!type_identifier"},
 	"typealias_declaration associatedtype_declaration type_parameter": {lang.Title: "@type_identifier"},
 	"parameter lambda_parameter":                                      {lang.Title: "@simple_identifier#-1"},
 	"pattern":                                                         {lang.Title: "bound_identifier @value_binding_pattern/^/@simple_identifier"},
