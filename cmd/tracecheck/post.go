@@ -11,6 +11,7 @@ import (
 	"github.com/tracecheck/tracecheck/internal/forge"
 	"github.com/tracecheck/tracecheck/internal/render"
 	"github.com/tracecheck/tracecheck/internal/report"
+	"github.com/tracecheck/tracecheck/internal/secrets"
 )
 
 type postOptions struct {
@@ -119,5 +120,5 @@ func loadWholeReport(ctx context.Context, a *app, args []string) (*report.Report
 	if r.Shard.Count > 1 {
 		return nil, fmt.Errorf("%s is one shard of a review; join them first with: tracecheck merge REPORT... --out FILE", args[0])
 	}
-	return r, nil
+	return secrets.Scrub(r), nil // the file may be from an earlier release, or edited
 }

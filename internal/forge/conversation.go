@@ -8,6 +8,7 @@ import (
 
 	"github.com/tracecheck/tracecheck/internal/render"
 	"github.com/tracecheck/tracecheck/internal/report"
+	"github.com/tracecheck/tracecheck/internal/secrets"
 )
 
 // posted is one of our comments.
@@ -111,7 +112,7 @@ func (talk *conversation) obey(who account, may bool, key, reason string) {
 	case reason == "":
 		fault = "it gives no reason"
 	default:
-		talk.dismissals[key] = render.Dismissal{By: who.login, Reason: reason}
+		talk.dismissals[key] = render.Dismissal{By: who.login, Reason: secrets.Scrub(reason)}
 		return
 	}
 	talk.ignored = append(talk.ignored, fmt.Sprintf("A dismissal by `%s` was ignored: %s.", who.login, fault))

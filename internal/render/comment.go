@@ -18,7 +18,7 @@ const (
 	// maxSentence and maxFix keep a finding's own comment far below that.
 	maxSentence = 2000
 	maxFix      = 10_000
-	maxItems   = 50
+	maxItems    = 50
 )
 
 // Dismissal is a person's word, on a pull request, that a finding need not be fixed.
@@ -118,6 +118,7 @@ func SummaryComment(r *report.Report, o Overview) string {
 			fmt.Fprintf(&b, "\n**%s**\n\n%s", title, text)
 		}
 	}
+	list("Gaps", false, gapLines(r))
 	findings := Ranked(r)
 	list("Findings", false, each(findings, listed))
 	if slices.ContainsFunc(findings, func(d verify.Decision) bool { return !o.Inline[Identity(d)] }) {
@@ -130,7 +131,9 @@ func SummaryComment(r *report.Report, o Overview) string {
 		b.WriteString("\nNo longer found: " + Count(o.Gone, "earlier finding") + ".\n")
 	}
 	list("Ignored", false, each(o.Ignored, sentence))
-	list("Gaps", false, gapLines(r))
+	if text := MapMarkdown(r.Map); text != "" {
+		b.WriteString("\n**Map of the change**\n\n" + text)
+	}
 	for _, g := range groups(r) {
 		if g.title != "" {
 			list(g.title, true, each(g.decisions, listed))
