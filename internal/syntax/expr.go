@@ -67,14 +67,17 @@ func (e *Expr) Root() *Expr {
 	return e
 }
 
+// NameExpr is the name that n spells.
 func NameExpr(n Node, space Space) *Expr {
 	return &Expr{Op: NameOp, Name: n.Text(), Node: n, Space: space}
 }
 
+// MemberExpr is the member of x that name spells.
 func MemberExpr(x *Expr, name Node, space Space) *Expr {
 	return &Expr{Op: MemberOp, X: x, Name: name.Text(), Node: name, Space: space}
 }
 
+// ModuleExpr is the module that a path, quoted or not, names.
 func ModuleExpr(path Node) *Expr {
 	return &Expr{Op: ModuleOp, Name: strings.Trim(path.Text(), "\"'`"), Node: path}
 }
@@ -87,6 +90,7 @@ func WrapExpr(op Op, x *Expr) *Expr {
 	return &Expr{Op: op, X: x}
 }
 
+// ResultExpr is the value at index among those that x yields.
 func ResultExpr(x *Expr, index int) *Expr {
 	if x == nil {
 		return nil
@@ -94,8 +98,10 @@ func ResultExpr(x *Expr, index int) *Expr {
 	return &Expr{Op: ResultOp, X: x, Index: index}
 }
 
+// CollectionExpr is a built-in collection of elements.
 func CollectionExpr(elements ...*Expr) *Expr { return &Expr{Op: IndexOp, Args: elements} }
 
+// EitherExpr is one of arms.
 func EitherExpr(arms ...*Expr) *Expr { return &Expr{Op: EitherOp, Args: arms} }
 
 // ExprsOf describes each operand of a list.

@@ -110,6 +110,7 @@ func (x *Index) Scanned() (files int, deadlineLimited bool) {
 	return x.scanned, x.timedOut
 }
 
+// Note records something that limited a search.
 func (x *Index) Note(notes ...string) {
 	x.mu.Lock()
 	defer x.mu.Unlock()
@@ -118,6 +119,7 @@ func (x *Index) Note(notes ...string) {
 	}
 }
 
+// Rely records that an answer was drawn from the file at p.
 func (x *Index) Rely(p string) {
 	x.mu.Lock()
 	defer x.mu.Unlock()
@@ -130,6 +132,7 @@ func (x *Index) resolverOf(p string) Resolver { return x.resolvers[lang.Of(p).Fa
 // Files lists, in order, the repository's own files that r resolves.
 func (x *Index) Files(r Resolver) []string { return x.byFamily()[r] }
 
+// Text reads the file at p.
 func (x *Index) Text(p string) (string, error) {
 	x.mu.Lock()
 	text, ok := x.texts[p]
@@ -150,6 +153,7 @@ func (x *Index) Text(p string) (string, error) {
 	return text, nil
 }
 
+// Exists reports whether the revision has a file at p.
 func (x *Index) Exists(p string) bool {
 	_, found := slices.BinarySearch(x.Tree.Paths(), p)
 	return found
@@ -195,6 +199,7 @@ func (d Def) Same(other Def) bool {
 	return d.Decl == other.Decl && (d.Decl == nil || d.Source.Path == other.Source.Path)
 }
 
+// IsMember reports whether d belongs to a type or an object.
 func (d Def) IsMember() bool {
 	return d.Receiver != nil || d.Owner() != nil && d.Owner().Kind != syntax.ModuleDecl
 }
@@ -216,6 +221,7 @@ func (d Def) ownerName() string {
 // LazyMap computes each key's value once.
 type LazyMap[V any] struct{ entries sync.Map }
 
+// Get returns the value of key, computing it on first use.
 func (m *LazyMap[V]) Get(key string, compute func() V) V {
 	entry, ok := m.entries.Load(key)
 	if !ok {

@@ -5,8 +5,10 @@ import (
 	"slices"
 )
 
+// ValueKind is the sort of a [Value].
 type ValueKind uint8
 
+// The sorts of value.
 const (
 	Unknown    ValueKind = iota
 	Null                 // has no members, and gives way to any alternative
@@ -42,8 +44,10 @@ type Value struct {
 	Partial bool
 }
 
+// Defined is the value that is the definitions themselves.
 func Defined(defs ...Def) Value { return Value{Kind: Definition, Defs: defs} }
 
+// ModuleAt is the module in a file or folder.
 func ModuleAt(p string) Value { return Value{Kind: IsModule, Module: Module{Path: p}} }
 
 // Doubting gives v a doubt, unless it has one.
@@ -52,6 +56,7 @@ func (v Value) Doubting(doubt string) Value {
 	return v
 }
 
+// Found reports whether v is something in the repository.
 func (v Value) Found() bool { return v.Kind == Definition || v.Kind == IsModule }
 
 func (v Value) holds(d Def) bool { return v.Kind == Definition && slices.ContainsFunc(v.Defs, d.Same) }

@@ -35,6 +35,7 @@ func WordOffsets[T string | []byte](text T, word string) iter.Seq[int] {
 	}
 }
 
+// HasWord reports whether word stands in text and is not part of a longer one.
 func HasWord[T string | []byte](text T, word string) bool {
 	for range WordOffsets(text, word) {
 		return true
@@ -63,6 +64,7 @@ func (h *haystack) holds(part string) bool {
 // WordList is a set of names with white space between them.
 type WordList string
 
+// Has reports whether word is in the list.
 func (l WordList) Has(word string) bool {
 	for at := range WordOffsets(string(l), word) {
 		if end := at + len(word); (at == 0 || l[at-1] <= ' ') && (end == len(l) || l[end] <= ' ') {
@@ -72,6 +74,7 @@ func (l WordList) Has(word string) bool {
 	return false
 }
 
+// LeadingWord returns the name that text starts with, or "".
 func LeadingWord(text string) string {
 	end := 0
 	for end < len(text) && lang.IsWordByte(text[end]) {
@@ -80,6 +83,7 @@ func LeadingWord(text string) string {
 	return text[:end]
 }
 
+// EachWord visits the names in data, in order.
 func EachWord(data []byte, visit func(word []byte)) {
 	for end := 0; end < len(data); end++ {
 		start := end

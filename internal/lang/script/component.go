@@ -48,11 +48,13 @@ type block struct {
 }
 
 func scriptBlocks(text string) (blocks []block) {
-	for _, m := range scriptBlock().FindAllStringSubmatchIndex(text, -1) {
+	const maxScripts = 64
+	scripts := slices.DeleteFunc(scriptBlock().FindAllStringSubmatchIndex(text, -1), func(m []int) bool { return m[4] < 0 })
+	for _, m := range scripts[:min(len(scripts), maxScripts)] {
 		b := block{attributes: text[max(m[2], 0):max(m[3], 0)], start: m[0], from: m[4], to: m[5], end: m[1]}
 		// An element that holds data, or that lies in the page's head, is not the component's own.
 		inHead := strings.LastIndex(text[:b.start], "<svelte:head") > strings.LastIndex(text[:b.start], "</svelte:head")
-		if b.from >= 0 && !inHead && !strings.Contains(b.attributes, "json") {
+		if !inHead && !strings.Contains(b.attributes, "json") {
 			blocks = append(blocks, b)
 		}
 	}

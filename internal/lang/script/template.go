@@ -17,6 +17,22 @@ type masker struct {
 	template bool
 	// used is the offset just past the last byte that was exposed.
 	used int
+	// unclosed counts the braces that nothing closes.
+	unclosed int
+}
+
+// closing is the distance to the brace that closes the one at an offset, or 0.
+// It stops looking in a text that has many unclosed, since each costs a search.
+func (m *masker) closing(at int) int {
+	const maxUnclosed = 100
+	if m.unclosed == maxUnclosed {
+		return 0
+	}
+	distance := lang.Closing(m.bytes[at:])
+	if distance == 0 {
+		m.unclosed++
+	}
+	return distance
 }
 
 // markup passes over the text between two offsets, which holds no script.
@@ -78,7 +94,7 @@ func (m *masker) tag(at, end int) int {
 				at++
 				at = min(end, until(m.text[at-1:at])+1)
 			case '{':
-				at = min(end, at+lang.Closing(m.bytes[at:])+1)
+				at = min(end, at+m.closing(at)+1)
 			default:
 				at = until(space + ">")
 			}
@@ -132,7 +148,7 @@ func vueAttribute(m *masker, start, nameEnd, open, end int) {
 }
 
 func vueBraces(m *masker, at int) int {
-	shut := at + lang.Closing(m.bytes[at:])
+	shut := at + m.closing(at)
 	if !strings.HasPrefix(m.text[at:], "{{") || shut == at || m.text[shut-1] != '}' {
 		return at + 1
 	}
@@ -160,7 +176,7 @@ var svelteBlock = pattern(`(?s)^\s*(?:#each\s(.*?)(?:\sas\s.*)?|#await\s(.*?)(?:
 	`(?:#if|:else\s+if|#key|@html|@render|@attach|@debug)\s(.*)|([^#:/@\s].*))$`)
 
 func svelteBraces(m *masker, at int) int {
-	shut := at + lang.Closing(m.bytes[at:])
+	shut := at + m.closing(at)
 	if shut == at {
 		return at + 1
 	}
