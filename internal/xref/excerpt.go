@@ -137,6 +137,8 @@ type bundle struct {
 	// left counts by role what there was no room for.
 	left      map[packets.Role]int
 	untracked []string
+	// withheldCaller says that a caller lies in a file which may not be quoted.
+	withheldCaller bool
 }
 
 func (q *Query) newBundle(room int, have ...packets.Evidence) *bundle {
@@ -170,6 +172,7 @@ func (b *bundle) take(excerpts []packets.Evidence, limit int) (rest []packets.Ev
 		switch {
 		case b.shows(e):
 		case !b.sendable(e.Path):
+			b.withheldCaller = b.withheldCaller || e.Role == packets.Caller
 			if b.q.Tree.Untracked(e.Path) && !slices.Contains(b.untracked, e.Path) {
 				b.untracked = append(b.untracked, e.Path)
 			}
@@ -238,7 +241,7 @@ func (b *bundle) found(rest ...[]packets.Evidence) Found {
 			f.Omitted = append(f.Omitted, fmt.Sprintf("no room for %s (role %s)", counted(n, kind.noun), kind.role))
 		}
 	}
-	f.MoreCallers = b.left[packets.Caller] > 0
+	f.MoreCallers = b.left[packets.Caller] > 0 || b.withheldCaller
 	if len(b.untracked) > 0 {
 		f.Omitted = append(f.Omitted, "untracked files are not quoted: "+strings.Join(b.untracked, ", "))
 	}
