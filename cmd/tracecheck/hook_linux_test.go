@@ -4,9 +4,27 @@ import (
 	"bytes"
 	"os"
 	"path/filepath"
+	"syscall"
 	"testing"
 	"time"
 )
+
+// cost is time on the clock, and on the processors for this process and its children.
+type cost struct{ wall, cpu time.Duration }
+
+func (c *cost) add(work func()) {
+	used := func() (total time.Duration) {
+		for _, who := range []int{syscall.RUSAGE_SELF, syscall.RUSAGE_CHILDREN} {
+			var usage syscall.Rusage
+			_ = syscall.Getrusage(who, &usage) // both are valid
+			total += time.Duration(usage.Utime.Nano() + usage.Stime.Nano())
+		}
+		return total
+	}
+	began, before := time.Now(), used()
+	work()
+	c.wall, c.cpu = c.wall+time.Since(began), c.cpu+used()-before
+}
 
 // BenchmarkHook runs the hook on five edited files of 10,000. Beside each run it
 // takes the floor: Git lists the change and the files, and each is read once.
@@ -26,20 +44,19 @@ func BenchmarkHook(b *testing.B) {
 			}
 			turn := func(fresh bool) func(*testing.B) {
 				return func(b *testing.B) {
-					var hook, least time.Duration
+					var hook, least cost
 					for b.Loop() {
 						if fresh {
 							_ = os.RemoveAll(filepath.Join(dir, ".git", "tracecheck")) // it may not exist
 						}
-						began := time.Now()
-						runIn(b, dir, "tracecheck", "hook", "claude")
-						between := time.Now()
-						floor()
-						hook, least = hook+between.Sub(began), least+time.Since(between)
+						hook.add(func() { runIn(b, dir, "tracecheck", "hook", "claude") })
+						least.add(floor)
 					}
-					b.ReportMetric(float64(hook)/float64(b.N), "ns/op")
-					b.ReportMetric(float64(least)/float64(b.N), "floor-ns/op")
-					b.ReportMetric(float64(hook)/float64(least), "x-floor")
+					b.ReportMetric(float64(hook.wall)/float64(b.N), "ns/op")
+					b.ReportMetric(float64(least.wall)/float64(b.N), "floor-ns/op")
+					b.ReportMetric(float64(hook.wall)/float64(least.wall), "x-floor")
+					b.ReportMetric(float64(hook.cpu.Milliseconds())/float64(b.N), "cpu-ms/op")
+					b.ReportMetric(float64(hook.cpu)/float64(least.cpu), "cpu-x-floor")
 				}
 			}
 			b.Run("edited", turn(true))

@@ -96,6 +96,8 @@ func TestRealAgentsAreStoppedOnceByTheHook(t *testing.T) {
 			}
 			if len(stops) != 2 || stops[0] != 0 || stops[1] == 0 {
 				t.Errorf("want two requests, with the broken caller named in the second; it was named %v times", stops)
+			} else if client == "gemini" && !strings.Contains(model.bodies[0], "tracecheck_review") {
+				t.Error("the server's tools were not offered, though it shares the hook's file")
 			}
 		})
 	}

@@ -73,6 +73,7 @@ type previewReply struct {
 	Notes       []string           `json:"notes"`
 	Candidates  int                `json:"candidates"`
 	Leads       []lead             `json:"leads"` // the candidates that make a claim, proven ones first
+	Map         report.Map         `json:"map,omitzero"`
 	Coverage    []collect.Coverage `json:"coverage"`
 	Packets     []packet           `json:"packets"`
 	Files       []file             `json:"files"`
@@ -122,7 +123,7 @@ func (s *Server) preview(ctx context.Context, c *call) (any, error) {
 		Cut:      cut{Rest: "Preview again with fewer paths, or run: tracecheck preview --json"},
 		Snapshot: plan.Snapshot, Base: plan.Base, BaseRef: plan.BaseRef, Head: plan.Head, Judge: plan.Judge, Proposer: plan.Proposer, Estimate: plan.Estimate,
 		Limitations: reword(plan.Limitations...), Notes: append(reword(plan.Notes...), c.notes...),
-		Candidates: len(plan.Candidates), Leads: []lead{}, Coverage: gapsFirst(plan.Coverage), Packets: []packet{}, Files: []file{},
+		Candidates: len(plan.Candidates), Leads: []lead{}, Map: plan.Map, Coverage: gapsFirst(plan.Coverage), Packets: []packet{}, Files: []file{},
 	}
 	for _, kind := range []packets.Kind{packets.Proven, packets.Lead} {
 		for _, c := range plan.Candidates {
@@ -140,6 +141,7 @@ func (s *Server) preview(ctx context.Context, c *call) (any, error) {
 	t := trim(reply, &reply.Cut)
 	shorten(t, "files", &reply.Files, 0)
 	shorten(t, "packets", &reply.Packets, 0)
+	shortenMap(t, &reply.Map)
 	shorten(t, "coverage rows", &reply.Coverage, keptRows)
 	shorten(t, "notes", &reply.Notes, keptRows)
 	shorten(t, "leads", &reply.Leads, 1)

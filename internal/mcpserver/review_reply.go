@@ -85,6 +85,7 @@ func replyWithReport(shared report.Report, cached bool, page *worklist) *reviewR
 		}
 	})
 	shorten(t, "packet qualities with no priority", &r.PacketQualities, len(r.PacketQualities)-count(r.PacketQualities, hasNoPriority))
+	shortenMap(t, &r.Map)
 	shorten(t, "coverage rows", &r.Coverage, keptRows)
 	shorten(t, "dismissed or preexisting decisions", &r.Decisions, before(setAside))
 	shorten(t, "suppressions", &r.Suppressed, keptRows)
@@ -95,6 +96,15 @@ func replyWithReport(shared report.Report, cached bool, page *worklist) *reviewR
 	shorten(t, "packet qualities with priorities", &r.PacketQualities, 1)
 	shorten(t, "findings", &r.Decisions, 1)
 	return reply
+}
+
+// shortenMap keeps the start of each list, where its riskiest entries are.
+func shortenMap(t *trimmer, m *report.Map) {
+	const kept = 5
+	shorten(t, "functions of the map", &m.Functions, kept)
+	shorten(t, "dependencies of the map", &m.Dependencies, kept)
+	shorten(t, "public names of the map", &m.Names, kept)
+	shorten(t, "tests of the map", &m.Tests, kept)
 }
 
 func hasNoPriority(q report.PacketQuality) bool { return len(q.Evaluation.Priorities) == 0 }

@@ -64,7 +64,7 @@ const (
 	"snapshot": {"type": "string"}, "base": {"type": "string"}, "baseRef": {"type": "string"}, "head": {"type": "string"},
 	"judge": {"type": "object"}, "proposer": {"type": "object"}, "estimate": {"type": "object"}, "candidates": {"type": "integer"}, "leads": {"type": "array"},
 	"limitations": {"type": "array"}, "notes": {"type": "array"}, "coverage": {"type": "array"},
-	"packets": {"type": "array"}, "files": {"type": "array"}, "cut": {"type": "object"}}}`
+	"map": {"type": "object"}, "packets": {"type": "array"}, "files": {"type": "array"}, "cut": {"type": "object"}}}`
 
 	reviewOutput = `{"type": "object", "properties": {
 	"cached": {"type": "boolean"}, "report": {"type": "object"}, "worklist": {"type": "object"}, "prove": {"type": "array"}, "cut": {"type": "object"}}}`

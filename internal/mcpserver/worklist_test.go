@@ -26,6 +26,8 @@ func TestWithNoModelTheAgentGetsTheWork(t *testing.T) {
 	r.want("report.status", "inconclusive", "worklist.total", "1", "worklist.nextOffset", "null",
 		"worklist.items.0.at", "rate.py:1", "worklist.items.0.diff", "~-|     if total == 0:", "worklist.items.0.leads.0", r.at("report.decisions.0.id"),
 		"worklist.items.0.callers.#", "1", "worklist.items.0.callers.0.at", "app/report.py:5", "worklist.items.0.moreCallers", "true")
+	r.want("report.map.functions.0.name", "rate")
+	a.call("preview", `{}`).want("map.functions.0.name", "rate")
 	a.call("verify", `{%s}`, claim).want("evidence.0.content", "null", "evidence.0.endLine", "2")
 	a.call("review", `{"judge": "static"}`).want("worklist", "null")
 	connect(t, Options{Repo: dir}, supports).call("review", `{}`).want("worklist", "null")
