@@ -40,6 +40,9 @@ func ReportMarkdown(r *report.Report) string {
 			fmt.Fprintf(&b, "\nAnd %d more, in `--json`.\n", g.hidden)
 		}
 	}
+	if lines := MapMarkdown(r.Map); lines != "" {
+		b.WriteString("\n## Map of the change\n\n" + lines)
+	}
 	writeBullets(&b, "Notes", notes(r.Notes, r.Suppressed))
 	rows, hidden := gapRows(r.Coverage)
 	if len(rows) > 0 {

@@ -59,6 +59,7 @@ func PlanText(p *report.Plan, s Style) string {
 		b.WriteString("\n")
 	}
 
+	writeMap(&b, p.Map, s)
 	writeGaps(&b, p.Coverage, s)
 	writeList(&b, s.Faint("note")+"  ", notes(p.Notes, p.Suppressed))
 	if len(p.Coverage) > 0 {

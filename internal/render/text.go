@@ -33,6 +33,7 @@ func ReportText(r *report.Report, s Style) string {
 	for _, q := range r.PacketQualities {
 		b.WriteString(s.Bold(Line(strings.Join(q.ChangedPaths, ", "))) + "\n" + QualityText(q.Evaluation, s) + "\n")
 	}
+	writeMap(&b, r.Map, s)
 	writeList(&b, s.Faint("dismissed")+"  ", dismissedRows(r))
 	writeGaps(&b, r.Coverage, s)
 	writeList(&b, s.Faint("note")+"  ", notes(r.Notes, r.Suppressed))
