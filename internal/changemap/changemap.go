@@ -46,7 +46,7 @@ func functions(change *collect.Change, audiences []xref.Audience) (list []report
 		f := report.MapFunction{MapEntry: entry(a.Name, a.Path, a.Line), Callers: []packets.Place{}, MoreCallers: a.More, Untested: !a.Tested}
 		for _, at := range a.Callers {
 			written := slices.ContainsFunc(hunks[at.Path], func(h collect.Hunk) bool { return h.After.Contains(at.Line) })
-			if len(f.Callers) == maxCallers {
+			if len(f.Callers) == maxCallers || !change.Sendable(at.Path) {
 				f.MoreCallers = true
 			} else if !written && !slices.Contains(f.Callers, at) {
 				f.Callers = append(f.Callers, at)

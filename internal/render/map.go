@@ -90,6 +90,9 @@ func audience(f report.MapFunction, code func(string) string) string {
 			text += " at least"
 		}
 	}
+	if len(f.Callers) == 0 && f.MoreCallers {
+		text = "may have callers outside the diff"
+	}
 	if f.Untested {
 		text += "; no test names it"
 	}

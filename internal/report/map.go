@@ -40,7 +40,7 @@ type MapDependency struct {
 type MapFunction struct {
 	MapEntry
 	// Callers are its uses outside the changed code. MoreCallers says that the
-	// search stopped early, or left out uses that match only by name.
+	// search stopped early, or left out some that are excluded or match only by name.
 	Callers     []packets.Place `json:"callers"`
 	MoreCallers bool            `json:"moreCallers,omitempty"`
 	// Untested says that no test names it. One may still reach it through other code.
