@@ -53,6 +53,7 @@ func (x *Index) StaleByName(ctx context.Context, files []collect.File) (breaks [
 			q.budget += brokenBudget
 		}
 		b := Break{Name: l.Qualified(), Noun: noun(l.Def), Home: l.Source.Path, Successor: l.successor, Uses: uses, Word: l.Name}
+		b.WasIn, b.WasAt = l.Source.Path, l.Node.Line()
 		if b.Gaps = []Gap{{Home: b.Home, Name: l.Name}}; l.Is(syntax.Property) {
 			b.Noun = "property"
 		} else if l.Kind == syntax.VarDecl && Capitalised(l.Name) {

@@ -20,7 +20,9 @@ var Check = &checks.Check{
 		"It is a proof when imports and declared types lead from the use to the place that lost the name, and nothing else can supply it. " +
 		"A wildcard import, a base type outside the repository, a decorator, a macro, a conditional build or a syntax error makes it a lead. " +
 		"So does a new dependency, or a declaration in a language that compiles alongside, such as Kotlin. " +
-		"It stays quiet in fixtures, where the code expects the failure, and where a subclass or an ignored file may supply the name.",
+		"It stays quiet in fixtures, where the code expects the failure, and where a subclass or an ignored file may supply the name.\n\n" +
+		"In C, C++, C#, Kotlin, PHP, Ruby and Swift, and between Kotlin and Java, it is always a lead, as only the name is matched. " +
+		"It fires when a function, type or constant is gone and nothing else declares its name.",
 	AnyText: true,
 	Tests:   true,
 	Rank:    0.7,
