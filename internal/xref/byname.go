@@ -69,10 +69,19 @@ func (q *Query) probesByName(s *subject, p *probe) []*probe {
 func matchName(d Def, source *Source, ref syntax.Ref) Use {
 	use := Use{Ref: ref, Source: source, Tie: ByName, Doubt: onlyName, Bound: true}
 	if d.Is(syntax.Constructor) && (ref.Call == nil || ref.Name != d.ownerName()) ||
-		!d.Is(syntax.Constructor) && !mayMean(d, source, ref) || hidden(d, source, ref) {
+		!d.Is(syntax.Constructor) && !mayMean(d, source, ref) || hidden(d, source, ref) || source.Path != d.Source.Path && isPrivate(d) {
 		use.Tie = unrelated
 	}
 	return use.inPlace()
+}
+
+// isPrivate reports whether only d's own file can use it. A partial class or a trait spans several.
+func isPrivate(d Def) bool {
+	if !d.NameNode.Ok() || !d.Node.Contains(d.NameNode) {
+		return false
+	}
+	modifiers, text := d.Node.Text()[:d.NameNode.StartByte()-d.Node.StartByte()], d.Source.File.Text
+	return (HasWord(modifiers, "private") || HasWord(modifiers, "fileprivate")) && !HasWord(text, "partial") && !HasWord(text, "trait")
 }
 
 // hidden reports whether a bare name has a nearer meaning than d.

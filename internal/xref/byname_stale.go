@@ -140,7 +140,8 @@ func (l lostName) declaredIn(source *Source) bool {
 	text := []byte(source.File.Text)
 	for at := range WordOffsets(text, l.Name) {
 		n := source.File.NodeAt(at, at+len(l.Name))
-		unread := !n.Is(lang.Identifier) && !n.IsLeaf() && !n.Is(lang.Quoted, lang.Comment) || n.Is(lang.Tokens)
+		unread := !n.Is(lang.Identifier) && !n.IsLeaf() && !n.Is(lang.Quoted, lang.Comment) || n.Is(lang.Tokens) ||
+			n.Is(lang.Identifier) && n.Prev().Is(lang.Identifier) && declaringWords.Has(n.Prev().Text()) // a keyword, read as a name
 		for up := n; up.Ok() && !unread && !n.Is(lang.Comment) && source.File.HasErrors(); up = up.Parent() {
 			unread = up.IsError() || up == n.Parent() && up.HasError()
 		}
@@ -173,11 +174,17 @@ func (l lostName) usesIn(source *Source) (uses []Use) {
 	return uses
 }
 
-// importedAt reports whether the word before a name in an import is one that l's old file holds.
+// importedAt reports whether an import takes a name from the package or namespace that l was in.
 func (l lostName) importedAt(ref syntax.Ref) bool {
-	text := ref.Node.File().Text
-	before := lang.Names(text[ref.Node.StartByte()-ref.Node.Column() : ref.Node.StartByte()])
-	return len(before) < 2 || HasWord(l.Source.File.Text, before[len(before)-1]) || strings.HasPrefix(before[len(before)-1], Stem(l.Source.Path))
+	start := ref.Node.StartByte()
+	from := lang.Names(ref.Node.File().Text[start-ref.Node.Column() : start])
+	for line := range strings.Lines(l.Source.File.Text) {
+		if home := lang.Names(line); len(home) > 1 && len(from) > 1 && WordList("package namespace").Has(LeadingWord(line)) {
+			_, rest, ok := strings.Cut(strings.Join(from, " ")+" ", " "+strings.Join(home[1:], " ")+" ")
+			return ok && (rest == "" || l.IsMember() && Capitalised(rest) || strings.HasPrefix(rest, Stem(l.Source.Path)))
+		}
+	}
+	return true
 }
 
 // refsInTokens finds a name in code that the grammar leaves as text, and places it at the start of that.
