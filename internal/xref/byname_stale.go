@@ -140,8 +140,10 @@ func (l lostName) declaredIn(source *Source) bool {
 	text := []byte(source.File.Text)
 	for at := range WordOffsets(text, l.Name) {
 		n := source.File.NodeAt(at, at+len(l.Name))
-		unread := !n.Is(lang.Identifier) && !n.IsLeaf() && !n.Is(lang.Quoted, lang.Comment) || n.Is(lang.Tokens) ||
-			n.Is(lang.Identifier) && n.Prev().Is(lang.Identifier) && declaringWords.Has(n.Prev().Text()) // a keyword, read as a name
+		unread := !n.Is(lang.Identifier) && !n.IsLeaf() && !n.Is(lang.Quoted, lang.Comment) || n.Is(lang.Tokens)
+		if before := source.File.NodeAt(max(0, at-2), max(0, at-1)); before.Is(lang.Identifier) && WordList("class interface object fun").Has(before.Text()) {
+			unread = true // the grammar took a keyword for a name
+		}
 		for up := n; up.Ok() && !unread && !n.Is(lang.Comment) && source.File.HasErrors(); up = up.Parent() {
 			unread = up.IsError() || up == n.Parent() && up.HasError()
 		}
