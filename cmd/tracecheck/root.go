@@ -48,6 +48,7 @@ Start with "tracecheck demo", then run "tracecheck review" in your repository.`,
 		newStatsCommand(a),
 		newTraceCommand(a),
 		newEvalCommand(a),
+		newBacktestCommand(a),
 	)
 	shareFlags(root)
 	return root

@@ -22,6 +22,7 @@ const (
 	savedReport       savedKind = "report"
 	savedVerification savedKind = "verification"
 	savedEvaluation   savedKind = "evaluation"
+	savedBacktest     savedKind = "backtest"
 	savedSARIF        savedKind = "SARIF file of Tracecheck's"
 )
 
@@ -46,6 +47,7 @@ func replaceable(path string, kind savedKind) bool {
 	var doc struct {
 		SchemaVersion          int
 		Snapshot, Provenance   string
+		Kind                   string
 		Metrics, Report, Judge present
 		Decisions, Requests    []present
 		Verifications          []struct{ Provenance string }
@@ -61,6 +63,8 @@ func replaceable(path string, kind savedKind) bool {
 	switch kind {
 	case savedReport:
 		return ours && doc.Decisions != nil
+	case savedBacktest:
+		return doc.SchemaVersion > 0 && doc.Kind == string(kind)
 	case savedEvaluation:
 		return ours && doc.Metrics != nil
 	case savedVerification:

@@ -18,13 +18,13 @@ func TestStatistics(t *testing.T) {
 		name      string
 		got, want float64
 	}{
-		{"Wilson low of 8/10", rate(8, 10).Low, 0.4902},
-		{"Wilson high of 8/10", rate(8, 10).High, 0.9433},
-		{"Wilson high of 0/10", rate(0, 10).High, 0.2775},
+		{"Wilson low of 8/10", RateOf(8, 10).Low, 0.4902},
+		{"Wilson high of 8/10", RateOf(8, 10).High, 0.9433},
+		{"Wilson high of 0/10", RateOf(0, 10).High, 0.2775},
 		{"AUC with a tie", *auc([]float64{0.9, 0.5}, []float64{0.5, 0.1}), 0.875},
-		{"sign test of 9 to 1", signTest(9, 1), 0.0215},
-		{"sign test of nothing", signTest(0, 0), 1},
-		{"sign test of many", signTest(5000, 5000), 1},
+		{"sign test of 9 to 1", SignTest(9, 1), 0.0215},
+		{"sign test of nothing", SignTest(0, 0), 1},
+		{"sign test of many", SignTest(5000, 5000), 1},
 		{"median", float64(percentile([]int64{1, 2, 3}, 50)), 2},
 	} {
 		if c.got != c.want {

@@ -68,7 +68,7 @@ func effect(without, with []Result) Effect {
 			e.Hurt = append(e.Hurt, r.ID)
 		}
 	}
-	e.P = signTest(len(e.Helped), len(e.Hurt))
+	e.P = SignTest(len(e.Helped), len(e.Hurt))
 	return e
 }
 

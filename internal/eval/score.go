@@ -166,9 +166,9 @@ func figures(results []Result) Figures {
 	n := len(results)
 	f := Figures{
 		Answered: n,
-		Recall:   rate(defects.supported, defects.all), Missed: rate(defects.refuted, defects.all),
-		FalseAlarms: rate(clean.supported, clean.all), Refuted: rate(clean.refuted, clean.all),
-		Abstentions: rate(n-defects.supported-defects.refuted-clean.supported-clean.refuted, n),
+		Recall:   RateOf(defects.supported, defects.all), Missed: RateOf(defects.refuted, defects.all),
+		FalseAlarms: RateOf(clean.supported, clean.all), Refuted: RateOf(clean.refuted, clean.all),
+		Abstentions: RateOf(n-defects.supported-defects.refuted-clean.supported-clean.refuted, n),
 		AUC:         auc(defects.support, clean.support),
 	}
 	if m := calibrator.Metrics(); m.Samples > 0 {

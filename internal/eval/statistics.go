@@ -18,7 +18,8 @@ type Rate struct {
 	High  float64  `json:"high"`
 }
 
-func rate(count, of int) Rate {
+// RateOf is count as a share of a number of samples.
+func RateOf(count, of int) Rate {
 	if of == 0 {
 		return Rate{High: 1}
 	}
@@ -43,9 +44,9 @@ func auc(defects, clean []float64) *float64 {
 	return new(round(wins / float64(len(defects)) / float64(len(clean))))
 }
 
-// signTest is the two-sided chance that a fair coin splits at least as unevenly
+// SignTest is the two-sided chance that a fair coin splits at least as unevenly
 // as a to b: McNemar's exact test.
-func signTest(a, b int) float64 {
+func SignTest(a, b int) float64 {
 	logFactorial := func(n int) float64 {
 		v, _ := math.Lgamma(float64(n + 1))
 		return v

@@ -3,6 +3,7 @@ package review
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"time"
 	"unicode/utf8"
 
@@ -31,6 +32,8 @@ type Scope struct {
 	Base, Head, Commit string
 	Staged             bool
 	Paths              []string
+	// Exclude holds globs to exclude beside those of the configuration.
+	Exclude []string
 	// IncludeUntracked is nil until the user has chosen.
 	IncludeUntracked   *bool
 	Task, Context      string
@@ -122,7 +125,7 @@ func (s Scope) untracked() bool { return s.IncludeUntracked != nil && *s.Include
 func (s Scope) collectOptions(exclude []string) collect.Options {
 	return collect.Options{
 		Base: s.Base, Head: s.Head, Commit: s.Commit, Staged: s.Staged, IncludeUntracked: s.untracked(),
-		Paths: s.Paths, Exclude: exclude, ExcludedBefore: config.Excluded, PolicyFrom: s.PolicyFrom,
+		Paths: s.Paths, Exclude: slices.Concat(exclude, s.Exclude), ExcludedBefore: config.Excluded, PolicyFrom: s.PolicyFrom,
 	}
 }
 

@@ -9,6 +9,8 @@ type Service struct {
 	Getenv func(string) string
 	// Warn receives trouble that does not stop the work, such as an unusable log.
 	Warn func(string)
+	// BlankLog keeps the work from reading or writing the log.
+	BlankLog bool
 }
 
 // Judging says who answers a request's questions and what is remembered.

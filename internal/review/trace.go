@@ -15,6 +15,9 @@ import (
 
 // openBook opens a repository's log or, given nil, the user's own.
 func (s *Service) openBook(repo *collect.Repository, j Judging) *logbook.Book {
+	if s.BlankLog {
+		return logbook.Blank()
+	}
 	dir := ""
 	if repo != nil {
 		dir = repo.CommonDir
