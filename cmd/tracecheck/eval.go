@@ -59,6 +59,7 @@ It exits 3 if some cases got no answer.`,
 	flags.BoolVar(&o.replay, "replay", false, "score the saved answers, and send nothing")
 	flags.Float64Var(&o.Gate, "gate", 0, "the least probability `P` for a verdict to stand (default: the judge's own)")
 	flags.BoolVar(&o.CompareCallers, "compare-callers", false, "also judge each case without its callers")
+	flags.BoolVar(&o.CompareCode, "compare-code", false, "also judge each claim without its code, to show what the evidence adds")
 	flags.BoolVar(&o.VerdictOnly, "verdict-only", false, "skip the questions that are not scored, for a slow judge")
 	flags.Var(positive{&o.MaxRequests, maxCount}, "max-requests", "refuse a run that needs more requests")
 	flags.BoolVar(&o.paired, "paired", false, "compare an agent's recorded verdicts with and without help")

@@ -119,6 +119,14 @@ func (c Case) key() string {
 	return digest.Of(requests)[:32]
 }
 
+// withoutCode returns the case with only its words: the claim and the contract.
+func (c Case) withoutCode() Case {
+	e := c.Evidence[0]
+	c.Target.End = c.Target.Start
+	c.Evidence = []packets.Evidence{{ID: e.ID, Path: e.Path, StartLine: c.Target.Start, Content: "…", Role: e.Role}}
+	return c
+}
+
 // withoutCallers returns the case less its callers, and whether it had any.
 func (c Case) withoutCallers() (Case, bool) {
 	n := len(c.Evidence)

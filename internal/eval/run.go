@@ -17,6 +17,8 @@ import (
 type Options struct {
 	// CompareCallers also judges each case that has callers without them.
 	CompareCallers bool
+	// CompareCode also judges each case without any of its code, as a control.
+	CompareCode bool
 	// VerdictOnly leaves out the questions on impact and missing evidence, which
 	// are not scored. It saves a chat judge over half of its work.
 	VerdictOnly bool
@@ -78,6 +80,11 @@ func (a *Answers) pending(cases []Case, o Options) []Case {
 		if bare, had := c.withoutCallers(); had && o.CompareCallers {
 			bare.ID += " without callers"
 			need(bare)
+		}
+		if o.CompareCode {
+			blind := c.withoutCode()
+			blind.ID += " without code"
+			need(blind)
 		}
 	}
 	return pending

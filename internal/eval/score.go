@@ -19,7 +19,8 @@ type Report struct {
 	// Figures cover the cases that were answered; Unanswered lists the rest.
 	Figures
 	ByTag      map[string]Figures `json:"byTag"`
-	Callers    *CallerComparison  `json:"callers,omitempty"`
+	Callers    *Comparison        `json:"callers,omitempty"`
+	Code       *Comparison        `json:"code,omitempty"`
 	Unanswered []Unanswered       `json:"unanswered"`
 	// Usage and Latency are those of the answers scored, whenever they were given.
 	Usage   judge.Usage `json:"usage"`
@@ -63,8 +64,8 @@ type Latency struct {
 	P95    int64 `json:"p95"`
 }
 
-// CallerComparison covers the cases that were answered both ways.
-type CallerComparison struct {
+// Comparison covers the cases that were answered both ways.
+type Comparison struct {
 	With    Figures `json:"with"`
 	Without Figures `json:"without"`
 	Effect
@@ -77,7 +78,7 @@ func Score(cases []Case, answers *Answers, o Options) Report {
 	s.report = Report{SchemaVersion: 1, Judge: answers.setup, Gate: s.gates.Verdict, Cases: len(cases), ByTag: map[string]Figures{}, Unanswered: []Unanswered{}}
 	r := &s.report
 
-	var with, without []Result
+	var with, without, seen, blind []Result
 	byTag := map[string][]Result{}
 	for _, c := range cases {
 		result, ok := s.result(c, c.ID)
@@ -93,13 +94,21 @@ func Score(cases []Case, answers *Answers, o Options) Report {
 				with, without = append(with, result), append(without, other)
 			}
 		}
+		if o.CompareCode {
+			if other, ok := s.result(c.withoutCode(), c.ID+" without code"); ok {
+				seen, blind = append(seen, result), append(blind, other)
+			}
+		}
 	}
 	r.Figures = figures(r.Results)
 	for tag, results := range byTag {
 		r.ByTag[tag] = figures(results)
 	}
 	if o.CompareCallers {
-		r.Callers = &CallerComparison{figures(with), figures(without), effect(without, with)}
+		r.Callers = &Comparison{figures(with), figures(without), effect(without, with)}
+	}
+	if o.CompareCode {
+		r.Code = &Comparison{figures(seen), figures(blind), effect(blind, seen)}
 	}
 	slices.Sort(r.Models)
 	slices.Sort(s.latencies)

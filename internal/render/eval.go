@@ -24,9 +24,15 @@ func Eval(r eval.Report) string {
 	if r.Callers != nil {
 		rows = append(rows, figureRow{"with callers", r.Callers.With}, figureRow{"without callers", r.Callers.Without})
 	}
+	if r.Code != nil {
+		rows = append(rows, figureRow{"with code", r.Code.With}, figureRow{"without code", r.Code.Without})
+	}
 	out.WriteString(figureTable(rows, true))
 	if r.Callers != nil {
 		out.WriteString("\n" + effectLines("Showing the callers", r.Callers.Effect))
+	}
+	if r.Code != nil {
+		out.WriteString("\n" + effectLines("Showing the code", r.Code.Effect))
 	}
 	cost := "no known cost"
 	if r.Usage.Cost > 0 {
