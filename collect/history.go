@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -71,14 +72,45 @@ func (r *Repository) History(ctx context.Context, name string, limit int) (*Hist
 	return h, nil
 }
 
-// Paths lists what a commit with a parent changed, and reads no file. A renamed
-// file is there under both names.
-func (h *History) Paths(ctx context.Context, c Commit) (paths []string, err error) {
+// Files returns those of the paths that a commit with a parent changed which pick
+// keeps. It is much quicker than [Repository.Collect], because it pairs no renames
+// and leaves out only what is binary or too large.
+func (h *History) Files(ctx context.Context, c Commit, pick func(paths []string) []string) (files []File, err error) {
 	deltas, err := h.git.diff(ctx, c.Parent, target{commit: c.ID}, settings{})
-	for _, d := range deltas {
-		paths = append(paths, d.path)
+	if err != nil {
+		return nil, err
 	}
-	return paths, err
+	paths := make([]string, len(deltas))
+	for i, d := range deltas {
+		paths[i] = d.path
+	}
+	picked := pick(paths)
+	for _, d := range deltas {
+		if !slices.Contains(picked, d.path) {
+			continue
+		}
+		f, text := File{Path: d.path, Kind: Modified}, true
+		for _, side := range []struct {
+			version
+			text   *string
+			absent Kind
+		}{{d.old, &f.Before, Added}, {d.new, &f.After, Deleted}} {
+			if !side.mode.regular() {
+				f.Kind = side.absent
+				continue
+			}
+			blob, err := readBlob(ctx, h.git, side.version, maxFile)
+			if err != nil {
+				return nil, fmt.Errorf("cannot read %s as of %.8s: %w", d.path, c.ID, err)
+			}
+			*side.text, text = decode(blob.data), text && blob.whole() && !blob.binary()
+		}
+		if text {
+			f.Hunks = Diff(f.Before, f.After)
+			files = append(files, f)
+		}
+	}
+	return files, nil
 }
 
 // Blame says where each of these lines of a commit's file comes from. It looks

@@ -101,7 +101,7 @@ func shuffled(commits []collect.Commit, seed int) []collect.Commit {
 func (s *sampler) take(ctx context.Context, what string, commits []collect.Commit, want int, taken map[string]bool,
 	try func(context.Context, collect.Commit) (*Case, error),
 ) (cases []Case, err error) {
-	const batch = 16
+	const batch = 8
 	for commits := range slices.Chunk(commits[:min(len(commits), want*maxTried)], batch) {
 		var made [batch]*Case
 		var errs [batch]error
@@ -136,31 +136,33 @@ func (s *sampler) ordinary(ctx context.Context, c collect.Commit) (*Case, error)
 	if n := size(files); err != nil || n < minOrdinarySize || n > maxOrdinarySize {
 		return nil, err
 	}
-	return &Case{Kind: Ordinary, Commit: commitOf(c)}, nil
+	return s.ifReviewed(ctx, &Case{Kind: Ordinary, Commit: commitOf(c)}, files[0].Path)
 }
 
 // sources returns the product's source files that a commit changes, or none if
-// there are more than most. It opens the commit only if their names allow.
+// there are more than most.
 func (s *sampler) sources(ctx context.Context, c collect.Commit, most int) ([]collect.File, error) {
 	const mostPaths = 30
-	paths, err := s.history.Paths(ctx, c)
-	if err != nil || len(paths) > mostPaths {
-		return nil, err
-	}
-	if paths = slices.DeleteFunc(paths, func(p string) bool { return !isProduct(p) }); len(paths) == 0 || len(paths) > most || slices.ContainsFunc(paths, s.excluded) {
-		return nil, nil
-	}
+	return s.history.Files(ctx, c, func(all []string) []string {
+		paths := slices.DeleteFunc(slices.Clone(all), func(p string) bool { return !isProduct(p) })
+		if len(all) > mostPaths || len(paths) > most || slices.ContainsFunc(paths, s.excluded) {
+			return nil
+		}
+		return paths
+	})
+}
+
+// ifReviewed returns c, unless a review of it would skip that path, as it does generated code.
+func (s *sampler) ifReviewed(ctx context.Context, c *Case, path string) (*Case, error) {
 	change, err := s.repo.Collect(ctx, collect.Options{Commit: c.ID})
 	if err != nil {
 		return nil, err
 	}
 	defer change.Close()
-	for _, row := range change.Coverage {
-		if row.Reason == collect.ReasonUnreadable && isProduct(row.Path) {
-			return nil, fmt.Errorf("this clone lacks %s as of %.8s", row.Path, c.ID)
-		}
+	if !slices.ContainsFunc(change.Files, func(f collect.File) bool { return f.Path == path }) {
+		return nil, nil
 	}
-	return slices.DeleteFunc(slices.Clone(change.Files), func(f collect.File) bool { return !isProduct(f.Path) }), nil
+	return c, nil
 }
 
 var sideFolders = strings.Fields("doc docs example examples _examples sample samples demo demos spec specs playground bench benchmark benchmarks")

@@ -64,7 +64,19 @@ func (b bag) prose() bool {
 // comments, doc strings, imports, declared types and tests.
 type code []string
 
-func readCode(parses *syntax.Cache, path, text string) code {
+// readCode returns both versions of a file. Only the lines near its hunks are blanked.
+func readCode(parses *syntax.Cache, f collect.File) (before, after code) {
+	near := func(side func(collect.Hunk) collect.Range) func(syntax.Node) bool {
+		return func(n syntax.Node) bool {
+			span := collect.Range{Start: n.Line() - 2*reach - 1, End: n.EndLine() + 2*reach + 1}
+			return slices.ContainsFunc(f.Hunks, func(h collect.Hunk) bool { return side(h).Overlaps(span) })
+		}
+	}
+	return blanked(parses, f.Path, f.Before, near(func(h collect.Hunk) collect.Range { return h.Before })),
+		blanked(parses, f.Path, f.After, near(func(h collect.Hunk) collect.Range { return h.After }))
+}
+
+func blanked(parses *syntax.Cache, path, text string, wanted func(syntax.Node) bool) code {
 	tree := parses.Parse(path, text)
 	if tree == nil {
 		lines := strings.Split(text, "\n")
@@ -75,6 +87,9 @@ func readCode(parses *syntax.Cache, path, text string) code {
 	}
 	kept := []byte(text)
 	tree.Root().Walk(func(n syntax.Node) bool {
+		if !wanted(n) {
+			return false
+		}
 		if !n.Is(lang.Comment, lang.Import, lang.ObjectType, lang.FunctionType) && !isDocString(n) &&
 			(!n.Is(lang.Function) || !tree.InTest(n.Line())) {
 			return true

@@ -32,7 +32,7 @@ func (e edit) adds() bool { return len(e.bad) == 0 }
 // edits returns what a fix changes in one file, or nothing if that is too much,
 // or only layout, comments, imports and messages.
 func edits(parses *syntax.Cache, f collect.File) (found []edit) {
-	before, after := readCode(parses, f.BasePath(), f.Before), readCode(parses, f.Path, f.After)
+	before, after := readCode(parses, f)
 	var bad, good bag
 	size := 0
 	for _, h := range f.Hunks {
@@ -98,7 +98,7 @@ func (s *sampler) trace(ctx context.Context, fix collect.Commit) (*Case, error) 
 	for _, line := range lines {
 		c.Defect = append(c.Defect, Place{Path: first.Path, Line: origins[line].Line})
 	}
-	return c, nil
+	return s.ifReviewed(ctx, c, first.Path)
 }
 
 // suspect is the commit that blame names. Blame cannot tell who made a line wrong
@@ -110,7 +110,8 @@ type suspect struct {
 }
 
 func newSuspect(parses *syntax.Cache, files []collect.File, file collect.File) suspect {
-	s := suspect{file: file, before: readCode(parses, file.BasePath(), file.Before), after: readCode(parses, file.Path, file.After)}
+	s := suspect{file: file}
+	s.before, s.after = readCode(parses, file)
 	for _, f := range files {
 		lines := code(strings.Split(f.Before, "\n"))
 		for _, h := range f.Hunks {
