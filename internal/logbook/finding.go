@@ -6,10 +6,12 @@ import (
 	"database/sql"
 	"errors"
 	"fmt"
+	"path"
 	"slices"
 	"strings"
 
 	"github.com/tracecheck/tracecheck/internal/report"
+	"github.com/tracecheck/tracecheck/packets"
 	"github.com/tracecheck/tracecheck/reasoning"
 	"github.com/tracecheck/tracecheck/verify"
 )
@@ -89,8 +91,14 @@ func (s Subject) is(fingerprints ...string) bool {
 // Finding is a logged decision that an outcome can be recorded for.
 type Finding struct {
 	Subject
-	watches []watch
+	// Decision and Evidence are empty once the trace is pruned.
+	Decision Decided
+	Evidence []packets.Evidence
+	watches  []watch
 }
+
+// File is the finding's path from the repository's root.
+func (f Finding) File() string { return path.Join(f.Decision.Dir, f.Path) }
 
 // Lookup names a decision.
 type Lookup struct {
@@ -126,7 +134,7 @@ func (b *Book) Find(ctx context.Context, l Lookup) (Finding, error) {
 			return Finding{}, cmp.Or(err, fmt.Errorf("decision %s %w", id, ErrNotFound))
 		}
 		last := outcomes[len(outcomes)-1]
-		return Finding{last.Subject, []watch{{Path: last.Path}}}, nil
+		return Finding{Subject: last.Subject, watches: []watch{{Path: last.Path}}}, nil
 	}
 	run := runs[0]
 	if l.Real && run.status == verify.NotSupported {
@@ -143,7 +151,13 @@ func (b *Book) Find(ctx context.Context, l Lookup) (Finding, error) {
 		return Finding{}, fmt.Errorf("decision %s %w", id, ErrNotFound)
 	}
 	d := Payload[Decided](v.Node)
-	f := Finding{Subject: subjectOf(d.Decision), watches: watches(d, trace.Ancestors(v))}
+	restsOn := trace.Ancestors(v)
+	f := Finding{Subject: subjectOf(d.Decision), Decision: d, watches: watches(d, restsOn)}
+	for _, v := range restsOn {
+		if e := Payload[Excerpt](v.Node); v.Kind == KindExcerpt {
+			f.Evidence = append(f.Evidence, packets.Evidence{Path: e.Path, StartLine: e.StartLine, Content: v.Text, Role: e.Role})
+		}
+	}
 	f.Trace, f.Node, f.Provisional = run.trace, run.node, d.Provisional
 	return f, nil
 }

@@ -34,7 +34,15 @@ const (
 	StillFailing    Result = "still_failing"
 	FixDemonstrated Result = "fix_demonstrated"
 	CouldNotRun     Result = "could_not_run"
+
+	// These two fail now, and were also run on the baseline.
+	Regression     Result = "regression" // it passes there
+	AlreadyFailing Result = "already_failing"
 )
+
+func (r Result) fails() bool {
+	return r == Reproduced || r == StillFailing || r == Regression || r == AlreadyFailing
+}
 
 // Dismisses reports whether r, from a person, takes a finding out of the status.
 func (r Result) Dismisses() bool { return r == False || r == WontFix }
@@ -43,7 +51,7 @@ func (r Result) Dismisses() bool { return r == False || r == WontFix }
 // shows neither, since it may fail for any reason.
 func (r Result) Stance() reasoning.Stance {
 	switch r {
-	case Real, WontFix, FixDemonstrated:
+	case Real, WontFix, FixDemonstrated, Regression:
 		return reasoning.Supports
 	case False:
 		return reasoning.Refutes

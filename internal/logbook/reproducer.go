@@ -17,17 +17,40 @@ type Run struct {
 	Command []string `json:"command"`
 	// Dir is where it ran, relative to the repository.
 	Dir string `json:"dir"`
+	Attempt
+	// Baseline is set if the command also ran on the code before the change.
+	Baseline *Baseline `json:"baseline,omitempty"`
+	// EvidenceChanged says that the evidence's code, comments aside, is not as it
+	// was when the command last failed.
+	EvidenceChanged bool `json:"evidenceChanged"`
+	// TestsChanged says the same of the tests and the files that the command names.
+	TestsChanged bool `json:"testsChanged,omitempty"`
+}
+
+// Attempt is how a command ended.
+type Attempt struct {
 	// ExitCode is -1 after a signal, and nil if it never finished.
 	ExitCode *int `json:"exitCode,omitempty"`
 	// Problem says why the run shows nothing, such as a timeout.
 	Problem   string `json:"problem,omitempty"`
 	Output    string `json:"output,omitempty"` // its end
 	ElapsedMs int64  `json:"elapsedMs"`
-	// EvidenceChanged says that the evidence's code, comments aside, is not as it
-	// was when the command last failed.
-	EvidenceChanged bool `json:"evidenceChanged"`
-	// TestsChanged says the same of the tests and the files that the command names.
-	TestsChanged bool `json:"testsChanged,omitempty"`
+}
+
+// Ran reports whether the exit code shows anything.
+func (a Attempt) Ran() bool { return a.Problem == "" && a.ExitCode != nil }
+
+// screen redacts the output before it is cut, since a secret can span lines.
+func (a *Attempt) screen() {
+	a.Output, a.Problem = ending(secrets.Screen(a.Output).String()), secrets.Screen(a.Problem).String()
+}
+
+// Baseline is a run in a copy of the commit that a finding's change started from.
+type Baseline struct {
+	Commit string `json:"commit"`
+	// Added lists the tests that the copy took from the working tree.
+	Added []string `json:"added,omitempty"`
+	Attempt
 }
 
 // Worktree is the code as it is now.
@@ -59,7 +82,7 @@ func (b *Book) Prove(f Finding, r Run, look func() (Worktree, error), run func(*
 		if e.Run == nil || e.Dir != r.Dir || !slices.Equal(e.Command, r.Command) {
 			continue
 		}
-		if e.Result == Reproduced || e.Result == StillFailing {
+		if e.Result.fails() {
 			failure, fixed = &earlier[i], false
 		}
 		fixed = fixed || e.Result == FixDemonstrated
@@ -81,26 +104,33 @@ func (b *Book) Prove(f Finding, r Run, look func() (Worktree, error), run func(*
 		return Outcome{}, err
 	}
 	switch {
-	case r.Problem != "" || r.ExitCode == nil:
+	case !r.Ran():
 		row.Result = CouldNotRun
 	case *r.ExitCode == 0 && r.EvidenceChanged && !r.TestsChanged:
 		row.Result = FixDemonstrated
 	case *r.ExitCode == 0:
 		row.Result = NotReproduced
+	case r.Baseline != nil && r.Baseline.Ran():
+		row = latest
+		if row.Result = AlreadyFailing; *r.Baseline.ExitCode == 0 {
+			row.Result = Regression
+		}
 	case failure != nil && !fixed:
 		row.Result = StillFailing
 	default:
 		row = latest
 		row.Result = Reproduced
 	}
-	if row.Result == Reproduced || row.Result == StillFailing {
+	if row.Result.fails() {
 		// Looking again keeps what the run itself wrote from counting as an edit.
 		if files, err = look(); err != nil {
 			return Outcome{}, err
 		}
 		row.Bench = newBench(row.Subject, row.Watches, files)
 	}
-	r.Output, r.Problem = ending(secrets.Screen(r.Output).String()), secrets.Screen(r.Problem).String()
+	if r.screen(); r.Baseline != nil {
+		r.Baseline.screen()
+	}
 	row.Source, row.Run = reasoning.ByReproducer, &r
 	return b.addOutcome(row)
 }

@@ -292,11 +292,17 @@ func sourceOf(o logbook.Outcome) string {
 }
 
 func runStory(r *logbook.Run) string {
-	text := "$ " + commandLine(r.Command)
-	if r.Problem == "" && r.ExitCode != nil {
-		return fmt.Sprintf("%s  (exit %d)", text, *r.ExitCode)
+	ended := func(a logbook.Attempt) string {
+		if a.Ran() {
+			return fmt.Sprint("exit ", *a.ExitCode)
+		}
+		return a.Problem
 	}
-	return text + "  (" + r.Problem + ")"
+	text := "$ " + commandLine(r.Command) + "  (" + ended(r.Attempt)
+	if r.Baseline != nil {
+		text += fmt.Sprintf("; on the baseline %.8s, %s", r.Baseline.Commit, ended(r.Baseline.Attempt))
+	}
+	return text + ")"
 }
 
 // commandLine quotes arguments as a POSIX shell reads them.

@@ -1,6 +1,7 @@
 package render
 
 import (
+	"cmp"
 	"fmt"
 	"strings"
 
@@ -38,13 +39,23 @@ func Resolved(o logbook.Outcome, shared string, style Style) string {
 func Proved(o logbook.Outcome, style Style) string {
 	var b strings.Builder
 	b.WriteString(outcomeHeading(o, style) + "  " + Block(runStory(o.Run)) + "\n")
-	for line := range strings.Lines(o.Output) {
-		b.WriteString("  " + style.Faint("| "+Block(strings.TrimRight(line, "\r\n"))) + "\n")
+	quote := func(output string) {
+		for line := range strings.Lines(output) {
+			b.WriteString("  " + style.Faint("| "+Block(strings.TrimRight(line, "\r\n"))) + "\n")
+		}
+	}
+	if quote(o.Output); o.Baseline != nil {
+		b.WriteString("  On the baseline, with " + Line(cmp.Or(strings.Join(o.Baseline.Added, ", "), "no test")) + " added:\n")
+		quote(o.Baseline.Output)
 	}
 	paint, meaning := style.Unsure, ""
 	switch o.Result {
 	case logbook.Reproduced:
 		paint, meaning = style.Bad, "the command fails. Check that it fails for this reason, repair the code, and run it again."
+	case logbook.Regression:
+		paint, meaning = style.Bad, "the command passes on the baseline and fails now, so the change broke it. The finding counts as real."
+	case logbook.AlreadyFailing:
+		meaning = "the command also fails on the baseline. The defect, or this failure, was already there: compare the two outputs."
 	case logbook.StillFailing:
 		paint, meaning = style.Bad, "the command failed before, and fails now."
 	case logbook.FixDemonstrated:
@@ -60,6 +71,9 @@ func Proved(o logbook.Outcome, style Style) string {
 		if len(o.Command) == 1 && strings.Contains(o.Command[0], " ") {
 			meaning += " The command runs with no shell: leave out the quotes around it, or start it with sh -c."
 		}
+	}
+	if o.Baseline != nil && !o.Baseline.Ran() {
+		meaning += " The run on the baseline shows nothing."
 	}
 	return b.String() + paint(string(o.Result)) + ": " + meaning + "\n"
 }

@@ -21,7 +21,10 @@ import (
 type ProveRequest struct {
 	FindingRef
 	Command []string
+	// Timeout bounds each run.
 	Timeout time.Duration
+	// Baseline also runs it in a copy of the code before the change.
+	Baseline bool
 }
 
 // Prove runs a reproducer in the working directory, with no shell and no
@@ -40,10 +43,17 @@ func (s *Service) Prove(ctx context.Context, req ProveRequest) (logbook.Outcome,
 		files, err = worktree(ctx, repo, dir, req.Command)
 		return files, err
 	}
+	var before *baseline
 	run := func(r *logbook.Run) error {
-		err := reproduce(ctx, req, r)
+		start := func(ctx context.Context) *exec.Cmd {
+			return exec.CommandContext(ctx, req.Command[0], req.Command[1:]...)
+		}
+		err := reproduce(ctx, req, start, &r.Attempt)
 		if script := absentScript(req.Command, r.Output, files.Paths); script != "" && r.Problem == "" && r.ExitCode != nil && *r.ExitCode != 0 {
 			r.Problem = script + " does not exist"
+		}
+		if err == nil && before != nil && r.Ran() {
+			r.Baseline, err = before.try(ctx, req, dir)
 		}
 		return err
 	}
@@ -51,6 +61,16 @@ func (s *Service) Prove(ctx context.Context, req ProveRequest) (logbook.Outcome,
 		f, err := req.find(ctx, book, false)
 		if err != nil {
 			return logbook.Outcome{}, err
+		}
+		if req.Baseline {
+			if before, err = copyBaseline(ctx, repo, book, f, req.Command, dir); err != nil {
+				return logbook.Outcome{}, err
+			}
+			defer func() {
+				if err := before.Remove(); err != nil {
+					s.Warn(err.Error())
+				}
+			}()
 		}
 		return book.Prove(f, logbook.Run{Command: req.Command, Dir: filepath.ToSlash(dir)}, look, run)
 	})
@@ -102,11 +122,11 @@ func readLocal(path string) (string, error) {
 }
 
 // reproduce fails only when the user interrupts it, which shows nothing.
-func reproduce(ctx context.Context, req ProveRequest, r *logbook.Run) error {
+func reproduce(ctx context.Context, req ProveRequest, command func(context.Context) *exec.Cmd, r *logbook.Attempt) error {
 	limited, cancel := context.WithTimeout(ctx, req.Timeout)
 	defer cancel()
 	var output tail
-	cmd := exec.CommandContext(limited, req.Command[0], req.Command[1:]...)
+	cmd := command(limited)
 	cmd.Stdout, cmd.Stderr = &output, &output
 	cmd.WaitDelay = time.Second // for a child that keeps the output open
 	release := tasks.EndWithChildren(cmd)
