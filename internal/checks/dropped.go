@@ -24,6 +24,8 @@ type Drop struct {
 	// Lost and Gained are the nodes with a key that the same hunk took from the
 	// function, Node among them, and gave to it.
 	Lost, Gained []syntax.Node
+	// Elsewhere are those that the function's other hunks gave to it.
+	Elsewhere []syntax.Node
 }
 
 // Dropped yields the nodes that changed functions lost. Nodes are compared by
@@ -120,6 +122,8 @@ func (e *Edit) drops(lost, gained []syntax.Node) (drops []Drop) {
 		for _, other := range gained {
 			if hunk.After.Overlaps(Span(other)) {
 				d.Gained = append(d.Gained, other)
+			} else if e.Function != nil {
+				d.Elsewhere = append(d.Elsewhere, other)
 			}
 		}
 		drops = append(drops, d)
@@ -140,6 +144,36 @@ func (r *run) delegates(d Drop) bool {
 
 // Added is the text that the hunk put in the node's place.
 func (d Drop) Added() string { return d.New.Text(d.Hunk.After) }
+
+// Reworked reports whether the hunk brings in a name that the function did not
+// use. Something then took the node's place, and it was not simply lost.
+func (d Drop) Reworked() bool {
+	used := map[string]bool{}
+	for _, n := range d.OldNodes {
+		if n.Is(lang.Identifier) {
+			used[n.Text()] = true
+		}
+	}
+	return slices.ContainsFunc(d.Nodes, func(n syntax.Node) bool {
+		return d.Hunk.After.Contains(n.Line()) && n.Is(lang.Identifier) && !used[n.Text()]
+	})
+}
+
+// Explained reports whether the hunk writes a comment, which shows that its author
+// thought about the change.
+func (d Drop) Explained() bool {
+	for line := d.Hunk.After.Start; line <= d.Hunk.After.End; line++ {
+		if d.New.blank(line) {
+			continue
+		}
+		end := d.New.Tree.LineStart(line) + len(strings.TrimRight(d.New.Line(line), " \t\r"))
+		n := d.New.Tree.NodeAt(end-1, end)
+		if (n.IsComment() || n.Parent().IsComment()) && !strings.Contains(d.Before, n.Text()) {
+			return true
+		}
+	}
+	return false
+}
 
 // Became reports whether text now stands just where the node stood, between the
 // same neighbours.

@@ -53,9 +53,6 @@ const (
 	Comprehension // builds a collection from a loop
 	Filter        // the test of a Comprehension
 	Index         // Object, Key
-	Slice         // part of a list
-	Bounds        // those of a slice, as the Key of an Index
-	OptionalChain // the ?. of a Member
 	Binary        // two operands; Operator
 	Unary         // a sign, or a negation if it starts with !
 	Not           // a negation in words
@@ -64,7 +61,6 @@ const (
 	Macro         // a Call whose Arguments are bare tokens
 	Transparent   // has the value of its first part
 	Cast          // Value
-	NonNull       // asserts that its first part is not null
 	TypeAssertion // panics unless its Object has the Type
 	Propagate     // returns the failure of its first part to the caller
 

@@ -12,7 +12,7 @@ var openers = strings.Fields("a all an any code each every if in input it no not
 // Of asks the first sentence of a hypothesis, where that states it. One that asks
 // already, or that only passes on what another tool reports, stays as it is.
 func Of(hypothesis string) string {
-	claim, rest := CutSentence(hypothesis)
+	claim, rest := cutSentence(hypothesis)
 	if claim == "" || strings.HasSuffix(claim, "?") || strings.Contains(claim, " reports: ") {
 		return hypothesis
 	}
@@ -22,8 +22,8 @@ func Of(hypothesis string) string {
 	return "Is it true that " + strings.TrimSuffix(claim, ".") + "?" + rest
 }
 
-// CutSentence splits text after its first sentence, which never ends between backticks.
-func CutSentence(text string) (first, rest string) {
+// cutSentence splits text after its first sentence, which never ends between backticks.
+func cutSentence(text string) (first, rest string) {
 	quoted := false
 	for i, r := range text {
 		if r == '`' {

@@ -52,9 +52,9 @@ func atCause(d verify.Decision) bool { return d.Cause != nil && !d.Cause.Deleted
 // claim is d's hypothesis, with its own place if it is shown at another.
 func claim(d verify.Decision) string {
 	if atCause(d) {
-		return fmt.Sprintf("At `%s:%d`: %s", d.Path, d.Range.Start, d.Hypothesis)
+		return fmt.Sprintf("At `%s:%d`: %s", d.Path, d.Range.Start, d.Sentence())
 	}
-	return d.Hypothesis
+	return d.Sentence()
 }
 
 // suggestible reports whether d's fix can be applied with a click: all of it is

@@ -62,7 +62,7 @@ func RDJSON(r *report.Report) RDJSONResult {
 		one := rdDiagnostic{
 			Message: markdownComment(d), Location: newRDLocation(at),
 			Severity: bySeverity(d, "ERROR", "WARNING", "INFO"),
-			Original: GitHubLog(Line(fmt.Sprintf("%s: %s:%d: %s %s: %s", toolName, d.Path, d.Range.Start, d.Check, ShortID(d.ID), d.Hypothesis))),
+			Original: GitHubLog(Line(fmt.Sprintf("%s: %s:%d: %s %s: %s", toolName, d.Path, d.Range.Start, d.Check, ShortID(d.ID), d.Sentence()))),
 		}
 		one.Code.Value = d.Check
 		for _, l := range links(d) {

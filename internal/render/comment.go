@@ -45,7 +45,7 @@ func Ranked(r *report.Report) []verify.Decision {
 // shown on d's own line. A tag makes d's fix a suggestion, with that fence.
 func FindingComment(d verify.Decision, elsewhere bool, tag string) string {
 	var b strings.Builder
-	fmt.Fprintf(&b, "**%s** · %s · %s\n\n%s\n", Markdown(grade(d)), Markdown(d.Check), Code(ShortID(d.ID)), sentence(d.Hypothesis))
+	fmt.Fprintf(&b, "**%s** · %s · %s\n\n%s\n", Markdown(grade(d)), Markdown(d.Check), Code(ShortID(d.ID)), sentence(d.Sentence()))
 	if elsewhere {
 		lines := siteLines(d)
 		for i, line := range lines {
@@ -161,7 +161,7 @@ func gapLines(r *report.Report) []string {
 }
 
 func listed(d verify.Decision) string {
-	return placeOf(d) + " · " + Markdown(grade(d)) + " · " + Code(ShortID(d.ID)) + " · " + sentence(d.Hypothesis)
+	return placeOf(d) + " · " + Markdown(grade(d)) + " · " + Code(ShortID(d.ID)) + " · " + sentence(d.Sentence())
 }
 
 func placeOf(d verify.Decision) string { return Code(fmt.Sprintf("%s:%d", d.Path, d.Range.Start)) }

@@ -24,17 +24,12 @@ import (
 	"github.com/tracecheck/tracecheck/internal/checks/droppederrors"
 	"github.com/tracecheck/tracecheck/internal/checks/droppedguard"
 	"github.com/tracecheck/tracecheck/internal/checks/droppedlock"
-	"github.com/tracecheck/tracecheck/internal/checks/emptyindex"
 	"github.com/tracecheck/tracecheck/internal/checks/falsyvalue"
 	"github.com/tracecheck/tracecheck/internal/checks/floatingpromise"
-	"github.com/tracecheck/tracecheck/internal/checks/fragileerrortest"
-	"github.com/tracecheck/tracecheck/internal/checks/ignorederror"
 	"github.com/tracecheck/tracecheck/internal/checks/injection"
 	"github.com/tracecheck/tracecheck/internal/checks/loggedsecret"
-	"github.com/tracecheck/tracecheck/internal/checks/missingposition"
 	"github.com/tracecheck/tracecheck/internal/checks/missingreturn"
 	"github.com/tracecheck/tracecheck/internal/checks/mixedunits"
-	"github.com/tracecheck/tracecheck/internal/checks/nulldereference"
 	"github.com/tracecheck/tracecheck/internal/checks/offbyone"
 	"github.com/tracecheck/tracecheck/internal/checks/sharedalias"
 	"github.com/tracecheck/tracecheck/internal/checks/sharedwrite"
@@ -49,7 +44,6 @@ import (
 	"github.com/tracecheck/tracecheck/internal/checks/undefinedname"
 	"github.com/tracecheck/tracecheck/internal/checks/unhandledjson"
 	"github.com/tracecheck/tracecheck/internal/checks/unreleased"
-	"github.com/tracecheck/tracecheck/internal/checks/unsetvariable"
 	"github.com/tracecheck/tracecheck/internal/checks/unusedvalue"
 	"github.com/tracecheck/tracecheck/internal/checks/weakenedtest"
 	"github.com/tracecheck/tracecheck/internal/checks/wrongerror"
@@ -107,17 +101,11 @@ func declared() []*checks.Check {
 		zerodivisor.Check,
 		swallowedfailure.Check,
 		unhandledjson.Check,
-		nulldereference.Check,
-		emptyindex.Check,
 		offbyone.Check,
-		missingposition.Check,
 		uncheckedconversion.Check,
-		unsetvariable.Check,
-		ignorederror.Check,
 		uncheckedresponse.Check,
 		missingreturn.Check,
 		wrongerror.Check,
-		fragileerrortest.Check,
 		floatingpromise.Check,
 		stalledwait.Check,
 		unreleased.Check,

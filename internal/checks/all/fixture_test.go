@@ -98,7 +98,7 @@ func readFixture(name string) (before, after memtree.Tree, wants []want) {
 //
 //	// want "total. can be zero"
 //
-// must lie in the range of a candidate whose kind, a colon, a space and
+// must lie in the range of a candidate whose kind or "hint", a colon, a space and
 // hypothesis match the regular expression, which may be left out. Every
 // candidate must be wanted. The comments are taken out before the check runs.
 func TestFixtures(t *testing.T) {
@@ -156,6 +156,9 @@ func compare(t *testing.T, candidates []packets.Candidate, wants []want, after m
 	t.Helper()
 	for _, c := range candidates {
 		text := string(c.Kind) + ": " + c.Hypothesis
+		if c.Hint {
+			text = "hint: " + c.Hypothesis
+		}
 		i := slices.IndexFunc(wants, func(w want) bool {
 			return w.Path == c.Path && c.Range.Contains(w.Line) && w.pattern.MatchString(text)
 		})

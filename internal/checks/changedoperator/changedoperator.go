@@ -23,7 +23,8 @@ var Check = &checks.Check{
 or removed, and a bound or index that moves by one.
 
 It stays quiet when the meaning is kept: operands swapped along with the operator,
-== made ===, or a condition inverted together with its branches.`,
+== made ===, or a condition inverted together with its branches. It also passes
+over an edit that comes with new code or a new comment.`,
 	Needs: []lang.Role{lang.Binary},
 	Rank:  0.55,
 	Run:   run,
@@ -33,7 +34,7 @@ func run(p *checks.Pass) {
 	for d := range p.Dropped(key) {
 		for _, n := range d.Gained {
 			effect := difference(d.Node, n)
-			if effect == "" || restructured(d, n) {
+			if effect == "" || restructured(d, n) || d.Reworked() || d.Explained() {
 				continue
 			}
 			p.Report(d.File, checks.Finding{

@@ -65,14 +65,6 @@ func NextUses(n syntax.Node, name string) iter.Seq[syntax.Node] {
 	}
 }
 
-// NextUse returns the first of [NextUses], or none.
-func NextUse(n syntax.Node, name string) syntax.Node {
-	for use := range NextUses(n, name) {
-		return use
-	}
-	return syntax.Node{}
-}
-
 // Later yields the nearby statements that follow n's own in its block.
 func Later(n syntax.Node) iter.Seq[syntax.Node] {
 	return func(yield func(syntax.Node) bool) {

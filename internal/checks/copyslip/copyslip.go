@@ -18,13 +18,12 @@ var Check = &checks.Check{
 	ID:      "copy-slip",
 	Kind:    packets.Lead,
 	Summary: "Copied code still uses a name of its twin, or says the same thing twice.",
-	Doc: `It fires when a statement repeats a nearby one with a name replaced in all places
-but one; when one setter in a chain takes the value of another while the
-others take their own; and when two forwarding functions make the same call,
+	Doc: `It fires when one setter in a chain takes the value of another while the
+others take their own, and when two forwarding functions make the same call,
 which bears the name of one. It also fires on two equal branches or operands,
 and on a condition that an earlier branch of the same chain already took.
 
-It stays quiet when the twins differ in shape, and for operands that make calls.`,
+It stays quiet for operands that make calls.`,
 	Needs: []lang.Role{lang.Binary, lang.Block},
 	Rank:  0.6,
 	Run:   run,
@@ -33,11 +32,7 @@ It stays quiet when the twins differ in shape, and for operands that make calls.
 func run(p *checks.Pass) {
 	functions := checks.PerFile(checks.Functions)
 	for e, n := range p.NewNodes() {
-		site, claim := repeated(n)
-		if claim == "" {
-			site, claim = halfRenamed(n)
-		}
-		if claim != "" {
+		if site, claim := repeated(n); claim != "" {
 			report(p, e, site, claim)
 		}
 	}

@@ -54,7 +54,7 @@ func run(p *checks.Pass) {
 		for _, n := range d.Gained {
 			call, _ := code.AsCall(n)
 			lost := missing(old.Args(), call.Args())
-			if edited[old.Name] || call.Callee() != old.Callee() || !lost.Ok() ||
+			if edited[old.Name] || call.Callee() != old.Callee() || !lost.Ok() || d.Reworked() ||
 				strings.Contains(code.Squeeze(d.Added()), code.Key(cmp.Or(lost.Slot(lang.Value), lost))) && !code.IsLiteral(lost) ||
 				slices.ContainsFunc(code.Variables(lost), func(v syntax.Node) bool { return !code.Mentions(d.Text(), code.Root(v).Text()) }) {
 				continue

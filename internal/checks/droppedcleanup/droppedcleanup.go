@@ -18,13 +18,14 @@ import (
 var Check = &checks.Check{
 	ID:      "dropped-cleanup",
 	Kind:    packets.Lead,
-	Summary: "A close, release, cancel or reset was removed, or no longer runs on every path.",
-	Doc: `It fires when a function loses such a call, or an assignment that reset a field,
-and still uses the thing concerned. It also fires when the call leaves its defer
-or finally, and when a with or try-with-resources becomes a plain assignment.
+	Summary: "A close, release or cancel was removed, or no longer runs on every path.",
+	Doc: `It fires when a function loses such a call and still uses the thing concerned. It
+also fires when the call leaves its defer or finally, and when a with or
+try-with-resources becomes a plain assignment.
 
-It stays quiet when the same hunk releases the thing in another way.`,
-	Needs: []lang.Role{lang.Call, lang.Assignment},
+It stays quiet when the same hunk releases the thing in another way, or puts new
+code in the call's place.`,
+	Needs: []lang.Role{lang.Call},
 	Rank:  0.65,
 	Run:   run,
 }
@@ -44,7 +45,8 @@ func run(p *checks.Pass) {
 		case what == released && !forEffect(d.Node):
 			continue
 		case what == scoped:
-			if len(d.Gained) > 0 || !strings.Contains(code.Squeeze(added), code.Key(thing)) || code.HasWord(added, "with using enter") {
+			if len(d.Gained) > 0 || !strings.Contains(code.Squeeze(added), code.Key(thing)) || code.HasWord(added, "with using enter") ||
+				slices.ContainsFunc(d.Nodes, func(n syntax.Node) bool { return key(n) == key(d.Node) && d.Hunk.After.Contains(n.Line()) }) {
 				continue
 			}
 			finding.Hypothesis = fmt.Sprintf("What %s opens is no longer closed when %s leaves the block.", code.Show(thing), d.Name())
@@ -52,11 +54,8 @@ func run(p *checks.Pass) {
 			return n.Kind() == d.Node.Kind() && code.Key(n) == code.Key(d.Node) && d.New.Changed(checks.Span(n)) && !always(n)
 		}):
 			finding.Hypothesis = fmt.Sprintf("%s is now skipped when %s fails or returns early.", code.Show(d.Node), d.Name())
-		case len(d.Gained) > 0 || d.Function == nil || code.HasWord(added, "with using defer finally try") || !inUse(d, thing) || moved(d):
+		case len(d.Gained) > 0 || d.Function == nil || code.HasWord(added, "with using defer finally try") || !inUse(d, thing) || moved(d) || d.Reworked():
 			continue
-		case what == reset:
-			finding.Rank = 0.5
-			finding.Hypothesis = fmt.Sprintf("%s no longer resets %s, so its old value is still there when it is next used.", d.Name(), code.Show(thing))
 		default:
 			finding.Hypothesis = fmt.Sprintf("%s no longer calls %s, and nothing else does that cleanup on this path.", d.Name(), code.Show(d.Node))
 		}
@@ -68,7 +67,6 @@ type sort int
 
 const (
 	released sort = iota + 1
-	reset
 	scoped
 )
 
@@ -76,11 +74,6 @@ const (
 func subject(n syntax.Node) (syntax.Node, sort) {
 	if n.Is(lang.Resource) {
 		return n.Slot(lang.Value), scoped
-	}
-	if a, ok := code.AsAssignment(n); ok && !a.Declares && a.Operator == "=" {
-		if _, field := code.AsMember(a.Target); field && (code.IsNull(a.Value) || code.OneOf(code.Key(a.Value), "false False 0 [] {}")) {
-			return a.Target, reset
-		}
 	}
 	call, ok := code.AsCall(n)
 	if !ok {
@@ -143,9 +136,6 @@ func inUse(d checks.Drop, thing syntax.Node) bool {
 func moved(d checks.Drop) bool {
 	want := strings.TrimPrefix(key(d.Node), "always ")
 	return slices.ContainsFunc(d.Nodes, func(n syntax.Node) bool {
-		if a, ok := code.AsAssignment(n); ok && code.Key(a.Target) == want {
-			return d.New.Changed(checks.Span(n))
-		}
 		return n.Kind() == d.Node.Kind() && d.New.Changed(checks.Span(n)) && strings.TrimPrefix(key(n), "always ") == want
 	})
 }

@@ -22,8 +22,8 @@ var Check = &checks.Check{
 caught, is gone; when a promise loses its catch; when Rust's ? becomes an unwrap
 or a discarded result; and when Go's %w stops wrapping an error.
 
-It stays quiet when a handler for everything takes over. A removed
-"if err != nil" is a dropped-guard.`,
+It stays quiet when a handler for everything takes over, and for one that only
+logged the failure and threw it again. A removed "if err != nil" is a dropped-guard.`,
 	Needs: []lang.Role{lang.Call},
 	Rank:  0.7,
 	Run:   run,
@@ -65,7 +65,7 @@ func run(p *checks.Pass) {
 			for _, ok := code.AsHandler(clause); !ok; _, ok = code.AsHandler(clause) {
 				clause, caught = clause.Parent(), code.Show(d.Node)
 			}
-			if len(d.Gained) > 0 || !d.Keeps(clause.Parent().Slot(lang.Body)) || code.HasWord(d.Added(), "suppress catch") && caught == anything {
+			if len(d.Gained) > 0 || !d.Keeps(clause.Parent().Slot(lang.Body)) || code.HasWord(d.Added(), "suppress catch") && caught == anything || rethrows(clause) {
 				continue
 			}
 			finding.Removed = clause
@@ -74,6 +74,17 @@ func run(p *checks.Pass) {
 		}
 		p.Report(d.File, finding)
 	}
+}
+
+// rethrows reports whether a handler only logged the failure and let it go on.
+func rethrows(clause syntax.Node) bool {
+	h, _ := code.AsHandler(clause)
+	for _, statement := range h.Body.Parts() {
+		if call, ok := code.AsCall(code.Unwrap(statement)); !ok || !call.IsLog() {
+			return code.IsThrow(statement) && (!statement.Part(0).Ok() || statement.Part(0).Text() == h.Variable)
+		}
+	}
+	return false
 }
 
 func key(n syntax.Node) string {

@@ -19,11 +19,15 @@ var Check = &checks.Check{
 	ID:      "dropped-guard",
 	Kind:    packets.Lead,
 	Summary: "A null, bounds, state or error test was removed, and the code that it protected remains.",
-	Doc: `It fires when a function loses an if, one clause of a condition, a ?. or a call
-that validates its input.
+	Doc: `It fires when a function loses an if that left early, held code back or repaired
+the value that it tested; or one clause of a condition, a ?. or a call that validates its input.
 
 It stays quiet when the test was inverted, reworded, or moved to a function that
-the change edits, and when what it tested or protected went with it.`,
+the change edits; when new code or another test took its place; when the parameter
+that it read is declared anew; and when what it tested or protected went with it.
+
+It is a lead for an early exit, a validation, and a test for null or of a length.
+Any other is a hint, as is one in whose place the change writes a comment.`,
 	Needs: []lang.Role{lang.Binary, lang.Block},
 	Rank:  0.7,
 	Run:   run,
@@ -32,7 +36,7 @@ the change edits, and when what it tested or protected went with it.`,
 func run(p *checks.Pass) {
 	reported := map[syntax.Node]bool{}
 	for d := range p.Dropped(key) {
-		if stands(d, d.Node) || replaced(d) || !stillMatters(d) {
+		if stands(d, d.Node) || replaced(d) || redeclared(d) || !stillMatters(d) {
 			continue
 		}
 		finding, ok := describe(d)
@@ -75,12 +79,12 @@ func stands(d checks.Drop, clause syntax.Node) bool {
 	return !clause.IsLeaf() && !member.Optional && strings.Count(plain(d.Text()), text) >= strings.Count(plain(d.OldText()), text)
 }
 
-// replaced reports whether the hunk tests the same thing in another way.
+// replaced reports whether the function may now test the same thing in another way.
 func replaced(d checks.Drop) bool {
-	if len(d.Gained) >= len(d.Lost) {
+	if len(d.Gained)+len(d.Elsewhere) >= len(d.Lost) || d.Reworked() && !exposed(d) {
 		return true
 	}
-	for _, gained := range d.Gained {
+	for _, gained := range slices.Concat(d.Gained, d.Elsewhere) {
 		for _, v := range code.Variables(d.Node) {
 			if !code.OneOf(v.Text(), "this self") && code.Mentions(gained.Text(), v.Text()) {
 				return true
@@ -95,6 +99,28 @@ func replaced(d checks.Drop) bool {
 		}
 	}
 	return d.Language.Family == lang.Rust && strings.Count(added, "?") > strings.Count(removed, "?")
+}
+
+// exposed reports whether the hunk that took an early exit still uses the tested
+// value just as the code after that exit did, whatever it has put around it.
+func exposed(d checks.Drop) bool {
+	branch, _ := code.AsBranch(code.Outer(code.Condition(d.Node)))
+	return code.Exits(branch.Then) && slices.ContainsFunc(d.Nodes, func(n syntax.Node) bool {
+		if !d.Hunk.After.Contains(n.Line()) || !code.IsName(n) || n.Is(lang.Self) || !code.Mentions(d.Node.Text(), n.Text()) {
+			return false
+		}
+		was := d.Was(code.Outer(n))
+		return was.Ok() && was.Line() > branch.Then.EndLine()
+	})
+}
+
+// redeclared reports whether the test read a parameter whose declaration changed
+// with it, as when an optional one becomes required.
+func redeclared(d checks.Drop) bool {
+	return d.Function != nil && slices.ContainsFunc(code.Variables(d.Node), func(v syntax.Node) bool {
+		was := code.Parameter(code.Root(v))
+		return was.Ok() && !slices.ContainsFunc(d.Nodes, func(n syntax.Node) bool { return n.Kind() == was.Kind() && code.Key(n) == code.Key(was) })
+	})
 }
 
 // stillMatters reports whether a value that the test read is still there.
@@ -140,11 +166,14 @@ func describe(d checks.Drop) (checks.Finding, bool) {
 		if !d.Keeps(code.Statement(condition)) && !slices.ContainsFunc(code.Clauses(condition), d.Keeps) || implied(d.Node, condition) {
 			return finding, false
 		}
-		finding.Removed = d.Node
+		finding.Removed, finding.Hint = d.Node, !protects(d.Node)
 		finding.Hypothesis = fmt.Sprintf("A condition in %s no longer tests %s, so it now goes the wrong way, or fails, for input that can still occur.", d.Name(), shown)
 	case !isBranch || branch.Loop || !surroundingsRemain(d, statement):
 		return finding, false
 	case code.Exits(branch.Then) && !d.Keeps(branch.Then):
+		if moved(d, branch.Then) {
+			return finding, false
+		}
 		finding.Rank = 0.8
 		finding.Hypothesis = fmt.Sprintf("%s can still hold when %s runs, which used to stop there and now carries on and goes wrong.", code.Show(condition), d.Name())
 		finding.Reproduce = fmt.Sprintf("Run %s so that %s holds.", d.Name(), code.Show(condition))
@@ -152,16 +181,35 @@ func describe(d checks.Drop) (checks.Finding, bool) {
 		if len(d.Gained) > 0 {
 			return finding, false // the code now runs under another condition
 		}
+		finding.Hint = !protects(d.Node)
 		finding.Hypothesis = fmt.Sprintf("Code in %s that ran only when %s held now always runs, and goes wrong when it does not hold.", d.Name(), code.Show(condition))
 		finding.Reproduce = fmt.Sprintf("Run %s so that %s does not hold.", d.Name(), code.Show(condition))
-	case !code.Has(branch.Then, acts):
+	case !repairs(branch):
 		return finding, false
 	default:
-		finding.Rank = 0.45
+		finding.Rank, finding.Hint = 0.45, true
 		finding.Hypothesis = fmt.Sprintf("%s no longer treats the case %s apart, though it can still occur and needs that treatment.", d.Name(), code.Show(condition))
 		finding.Reproduce = fmt.Sprintf("Run %s so that %s holds.", d.Name(), code.Show(condition))
 	}
+	finding.Hint = finding.Hint || d.Explained()
 	return finding, true
+}
+
+// protects reports whether a clause tests for null or for a length.
+func protects(clause syntax.Node) bool {
+	b, _ := code.AsBinary(clause)
+	return code.IsNull(b.Left) || code.IsNull(b.Right) || code.HasWord(clause.Text(), "len length size empty")
+}
+
+// moved reports whether the file does what a guard's body did as often as before.
+// A body as short as "return nil, err" could be any guard's.
+func moved(d checks.Drop, body syntax.Node) bool {
+	const telling = 24
+	if code.IsBlock(body) {
+		body = body.Part(0)
+	}
+	text := code.Key(body)
+	return len(text) >= telling && strings.Count(code.Squeeze(d.After), text) >= strings.Count(code.Squeeze(d.Before), text)
 }
 
 // surroundingsRemain reports whether the block that held a branch outlived it.
@@ -181,15 +229,10 @@ func implied(clause, condition syntax.Node) bool {
 	})
 }
 
-// acts tells a branch that does something from one that only logs.
-func acts(n syntax.Node) bool {
-	if code.IsBlock(n) || n.Is(lang.ExpressionStatement) {
-		return false
-	}
-	for up := n; up.Ok() && !code.IsBlock(up); up = up.Parent() {
-		if call, ok := code.AsCall(up); ok && call.IsLog() {
-			return false
-		}
-	}
-	return true
+// repairs reports whether a branch gives a new value to what it tests.
+func repairs(branch code.Branch) bool {
+	return code.Has(branch.Then, func(n syntax.Node) bool {
+		a, ok := code.AsAssignment(n)
+		return ok && code.Mentions(branch.Condition.Text(), a.Target.Text())
+	})
 }

@@ -28,6 +28,7 @@ It stays quiet for a call marked void or followed by then or catch, for events
 and logs, and for a JavaScript function that catches its own failures. It reports
 one dropped call of each function in a file.`,
 	Needs: []lang.Role{lang.Await, lang.Call},
+	Hint:  true,
 	Rank:  0.55,
 	Run:   run,
 }

@@ -24,6 +24,7 @@ whole list.
 It stays quiet when another condition names the index or the list, and for JavaScript unless
 the element is dereferenced.`,
 	Needs: []lang.Role{lang.Binary, lang.Index},
+	Hint:  true,
 	Rank:  0.65,
 	Run:   run,
 }

@@ -27,6 +27,7 @@ It stays quiet after a lock is taken, for elements of a Go slice, for volatile
 fields, and for a single goroutine that the function waits for. Rust's compiler
 rules this out.`,
 	Needs: []lang.Role{lang.Assignment, lang.Member},
+	Hint:  true,
 	Rank:  0.5,
 	Run:   run,
 }

@@ -22,10 +22,13 @@ var Check = &checks.Check{
 that finds an error and returns nil for it, and on a Rust Err arm that does
 nothing or gives Ok.
 
-It stays quiet when the handler throws, ends the process, or hands the error to
-anything but a log. It also passes over exceptions that serve as ordinary control
-flow, such as KeyError and NumberFormatException, and over a try block that only
-cleans up.`,
+It stays quiet when the handler throws, ends the process, hands the error to
+anything but a log, returns a sign of failure, tries another way, or goes on to the
+next item. It also passes over exceptions that serve as ordinary control flow, such
+as KeyError and NumberFormatException, and over a try block that only cleans up.
+
+It is a lead where the baseline let the same failure out. Elsewhere it is a hint,
+and a comment in the handler silences it.`,
 	Needs:    []lang.Role{lang.Block, lang.Call},
 	Rank:     0.35,
 	Original: func(n syntax.Node) bool { _, ok := handler(n); return ok },
@@ -36,6 +39,7 @@ const (
 	routine = "KeyError IndexError AttributeError ImportError ModuleNotFoundError StopIteration StopAsyncIteration LookupError " +
 		"ValueError TypeError NameError UnicodeError UnicodeDecodeError UnicodeEncodeError FileNotFoundError FileExistsError " +
 		"KeyboardInterrupt TimeoutError CancelledError Empty QueueEmpty BlockingIOError ZeroDivisionError NotImplementedError DoesNotExist " +
+		"BrokenPipeError json JSONDecodeError " +
 		"InterruptedException NumberFormatException ClassNotFoundException NoSuchMethodException NoSuchFieldException asyncio queue"
 	cleanup = "close unlink remove rm rmtree cancel kill terminate dispose destroy disconnect shutdown stop cleanup"
 )
@@ -51,7 +55,8 @@ func run(p *checks.Pass) {
 		if old := e.Was(n); !changed && (old.Ok() || len(e.OldNodes) == 0) || old.Ok() && code.Key(attempted(old)) == code.Key(attempt) {
 			continue
 		}
-		if swallowedBefore(e, n, h) {
+		fresh := silenced(e, n, attempt)
+		if swallowedBefore(e, n, h) || handles(h) || !fresh && (explained(h) || reports(h) && e.Was(n).Ok()) {
 			continue
 		}
 		what, calls := "the guarded code", steps(attempt)
@@ -65,6 +70,7 @@ func run(p *checks.Pass) {
 		}
 		finding := checks.Finding{
 			Node:       n,
+			Hint:       !fresh,
 			Hypothesis: fmt.Sprintf("When %s fails, this handler makes %s look as if it had succeeded, though its callers need to know of the failure.", what, e.Name()),
 			Reproduce:  fmt.Sprintf("Make %s fail, and see what the caller of %s gets.", what, e.Name()),
 		}
@@ -74,6 +80,44 @@ func run(p *checks.Pass) {
 		p.Report(e.File, finding)
 	}
 }
+
+// silenced reports whether the baseline ran the same code and let its failure out.
+func silenced(e *checks.Edit, n, attempt syntax.Node) bool {
+	first := attempt
+	if code.IsBlock(attempt) {
+		first = attempt.Part(0)
+	}
+	old := e.Was(first)
+	if !first.Ok() || !old.Ok() {
+		return false
+	}
+	if _, clause := code.AsHandler(n); clause {
+		return !slices.ContainsFunc(code.Handlers(old), func(was code.Handler) bool { return !passesOn(was) })
+	}
+	return !slices.ContainsFunc(e.OldNodes, func(was syntax.Node) bool {
+		h, ok := handler(was)
+		return ok && attempted(was) == old && !passesOn(h)
+	})
+}
+
+// handles reports whether the handler says that it failed, tries another way, or
+// passes over one item of many, and claims no success.
+func handles(h code.Handler) bool {
+	acts, succeeds := false, false
+	h.Body.Walk(func(n syntax.Node) bool {
+		call, isCall := code.AsCall(n)
+		if isCall && call.IsLog() || n.IsComment() {
+			return false
+		}
+		succeeds = succeeds || code.OneOf(n.Text(), "true True Ok")
+		acts = acts || isCall || n.Is(lang.Jump) || n.IsLeaf() && code.HasWord(n.Text(), "false error failed failure invalid")
+		return true
+	})
+	return acts && !succeeds
+}
+
+// explained reports whether the handler holds a comment: its author saw the case.
+func explained(h code.Handler) bool { return holds(h, syntax.Node.IsComment) }
 
 // swallowedBefore reports whether the baseline caught the same failures of the
 // same code and told no caller either, as when a change only adds a log line.
@@ -195,13 +239,18 @@ func inCondition(n syntax.Node) bool {
 	return false
 }
 
-// reports says whether the handler logs, or holds a comment: its author saw the case.
+// reports says whether the handler logs, or is [explained].
 func reports(h code.Handler) bool {
-	seen := false
-	h.Body.Parent().Walk(func(n syntax.Node) bool {
+	return holds(h, func(n syntax.Node) bool {
 		call, ok := code.AsCall(n)
-		seen = seen || n.IsComment() || ok && call.IsLog()
-		return !seen
+		return n.IsComment() || ok && call.IsLog()
 	})
-	return seen
+}
+
+func holds(h code.Handler, test func(syntax.Node) bool) (found bool) {
+	h.Body.Parent().Walk(func(n syntax.Node) bool {
+		found = found || test(n)
+		return !found
+	})
+	return found
 }

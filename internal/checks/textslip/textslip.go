@@ -26,6 +26,7 @@ of characters.
 It stays quiet for replaceAll and patterns, for a mark that a test has shown to
 start the text, and for sets of white space or punctuation.`,
 	Needs: []lang.Role{lang.Call, lang.Quoted},
+	Hint:  true,
 	Rank:  0.45,
 	Run:   run,
 }

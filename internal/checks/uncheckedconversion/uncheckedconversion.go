@@ -24,6 +24,7 @@ operation. It reports one in a function.
 It stays quiet for constant input, when a condition names the value, in main and
 in build scripts, and for expect, which states why it cannot fail.`,
 	Needs: []lang.Role{lang.Call},
+	Hint:  true,
 	Rank:  0.4,
 	Run:   run,
 }

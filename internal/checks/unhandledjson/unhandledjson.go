@@ -25,6 +25,7 @@ lost its try block, or read a variable that the change edits.
 
 It stays quiet for a literal, and for text that was serialised on the spot.`,
 	Needs:    []lang.Role{lang.Call},
+	Hint:     true,
 	Rank:     0.3,
 	Original: unhandled,
 	Run:      run,

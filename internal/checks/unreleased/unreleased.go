@@ -27,6 +27,7 @@ returning branch releases first or only handles the failure to open, and when th
 resource is returned, stored or handed to something that may own it. Rust
 releases by itself.`,
 	Needs: []lang.Role{lang.Call, lang.Return},
+	Hint:  true,
 	Rank:  0.55,
 	Run:   run,
 }

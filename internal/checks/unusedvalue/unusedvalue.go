@@ -24,6 +24,7 @@ dropped, and when a function gains a parameter that it never reads.
 It stays quiet for parameters that start with an underscore, and for stubs,
 overrides and decorated functions, whose signature is not their own.`,
 	Needs: []lang.Role{lang.Call, lang.ExpressionStatement},
+	Hint:  true,
 	Rank:  0.5,
 	Run:   run,
 }

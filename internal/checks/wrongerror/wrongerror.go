@@ -25,6 +25,7 @@ that catches everything and throws a new error without the cause.
 It stays quiet when the branch uses the error in any other way, and when the call
 that failed only parses or looks up something, so that there is one likely cause.`,
 	Needs: []lang.Role{lang.Call, lang.If},
+	Hint:  true,
 	Rank:  0.35,
 	Run:   run,
 }

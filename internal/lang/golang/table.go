@@ -21,7 +21,6 @@ var roles = map[lang.Role]string{
 	lang.Targets:             "expression_list",
 	lang.Spread:              "variadic_argument",
 	lang.Index:               "index_expression",
-	lang.Slice:               "slice_expression",
 	lang.Binary:              "binary_expression",
 	lang.Unary:               "unary_expression",
 	lang.Generic:             "generic_type",

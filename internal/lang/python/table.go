@@ -30,7 +30,6 @@ var roles = map[lang.Role]string{
 	lang.Comprehension:       "list_comprehension set_comprehension dictionary_comprehension generator_expression",
 	lang.Filter:              "if_clause",
 	lang.Index:               "subscript",
-	lang.Bounds:              "slice",
 	lang.Binary:              "binary_operator boolean_operator comparison_operator",
 	lang.Unary:               "unary_operator",
 	lang.Not:                 "not_operator",
