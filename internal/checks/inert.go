@@ -1,6 +1,7 @@
 package checks
 
 import (
+	"cmp"
 	"regexp"
 	"slices"
 	"strings"
@@ -107,8 +108,7 @@ func depth(n syntax.Node, f *syntax.Function) (levels int) {
 	return levels
 }
 
-// quiet reports whether a line is blank, or holds only remarks and imports. An
-// import that takes a name from a new source is not quiet.
+// quiet reports whether a line is blank, or holds only remarks and plain imports.
 func (f *File) quiet(v *Version, line int) bool {
 	if v.blank(line) || v.Tree == nil {
 		return v.blank(line)
@@ -119,7 +119,7 @@ func (f *File) quiet(v *Version, line int) bool {
 		switch {
 		case !quiet || n.EndLine() < line || n.Line() > line || remark(n):
 		case n.Is(lang.Import) && !n.HasError():
-			quiet = !f.redirects(v, line)
+			quiet = f.plainImport(v, line)
 		case n.IsLeaf() || code.IsString(n):
 			quiet = strings.TrimSpace(n.Text()) == ""
 		default:
@@ -139,19 +139,41 @@ func (f *File) quiet(v *Version, line int) bool {
 	return quiet
 }
 
-// redirects reports whether the import on a new line binds a name that the
-// baseline took from elsewhere.
-func (f *File) redirects(v *Version, line int) bool {
-	if v != f.New || f.Old.Tree == nil {
-		return false
+// plainImport reports whether the import on a line only brings names in, and
+// none that the other version takes from elsewhere. One that binds no name, or a
+// package that the file never mentions again, is there for what it does.
+func (f *File) plainImport(v *Version, line int) bool {
+	other := f.Old
+	if v == f.Old {
+		other = f.New
 	}
-	return slices.ContainsFunc(v.Tree.Outline().Symbols().Top.Decls, func(d *syntax.Decl) bool {
-		if d.Kind != syntax.ImportDecl || !Span(importOf(d)).Overlaps(collect.Range{Start: line, End: line}) {
+	at, bound := collect.Range{Start: line, End: line}, false
+	for _, d := range v.Tree.Outline().Symbols().Decls {
+		if d.Kind != syntax.ImportDecl || !Span(importOf(d)).Overlaps(at) {
+			continue
+		}
+		name, source := boundName(d), sourceOf(d)
+		if name == "_" || d.Name != "" && strings.Contains(importOf(d).Text(), name+".") && strings.Count(v.Tree.Text, name) == 1 {
 			return false
 		}
-		was := f.Old.Tree.Outline().Symbols().Top.Lookup(d.Name)
-		return len(was) == 1 && was[0].Kind == syntax.ImportDecl && !slices.Equal(sourceOf(was[0]), sourceOf(d))
-	})
+		if bound = true; other.Tree == nil {
+			continue
+		}
+		twins := slices.DeleteFunc(slices.Clone(other.Tree.Outline().Symbols().Decls), func(o *syntax.Decl) bool {
+			return o.Kind != syntax.ImportDecl || o.Name != d.Name || boundName(o) != name
+		})
+		if len(twins) > 0 && !slices.ContainsFunc(twins, func(o *syntax.Decl) bool { return slices.Equal(sourceOf(o), source) }) {
+			return false
+		}
+	}
+	// A line of only brackets and a keyword opens or closes a list of them.
+	return bound || len(lang.Names(v.Line(line))) <= 1 && !strings.ContainsAny(v.Line(line), `"'`)
+}
+
+// boundName is an import's own name, or else the last word of its path.
+func boundName(d *syntax.Decl) string {
+	words := append([]string{""}, lang.Names(importOf(d).Text())...)
+	return cmp.Or(d.Name, words[len(words)-1])
 }
 
 // importOf returns the least of an import that says where its name comes from.
@@ -165,5 +187,5 @@ func importOf(d *syntax.Decl) syntax.Node {
 
 // sourceOf lists the words of an import that are not names which it binds.
 func sourceOf(d *syntax.Decl) []string {
-	return slices.DeleteFunc(lang.Names(importOf(d).Text()), func(word string) bool { return word == "type" || d.Scope.Lookup(word) != nil })
+	return slices.DeleteFunc(lang.Names(importOf(d).Text()), func(word string) bool { return word == "type" || d.Node.File().Outline().Symbols().Top.Lookup(word) != nil })
 }

@@ -22,7 +22,8 @@ the lines around the gap. A change of white space alone gets none, unless it
 alters a string, a return, the nesting of Python or YAML, or the commands of a
 script or a Makefile. In a parsed file, nor does a change of comments or imports
 alone, or of the names of a function's variables. A comment that a compiler
-obeys counts as code, and so does an import that takes a name from a new source.
+obeys counts as code, and so does an import that takes a name from a new source
+or is there for its effects.
 
 A proposer reads every screen. With only a judge, a screen becomes a finding only
 if the judge suspects it, locates the defect and then supports that claim. With

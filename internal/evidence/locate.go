@@ -22,8 +22,16 @@ func Squeeze(quote string) string {
 }
 
 // Locate returns the lines that hold a model's quote: those at the line that it
-// gave, or else at the only place nearby. White space does not count.
+// gave, or else at the only place nearby. White space does not count, and nor
+// does a semicolon or comma that it added at the end.
 func (f *File) Locate(quote string, line int) (collect.Range, bool) {
+	if lines, ok := f.locate(quote, line); ok {
+		return lines, true
+	}
+	return f.locate(strings.TrimRight(quote, ";, \t\n"), line)
+}
+
+func (f *File) locate(quote string, line int) (collect.Range, bool) {
 	want := Squeeze(quote)
 	line = min(max(line, 1), len(f.Clean))
 	first, last := max(line-nearby, 1), min(line+nearby+strings.Count(quote, "\n"), len(f.Clean))

@@ -83,19 +83,31 @@ func (p *plan) claims(ctx context.Context) (claims []verify.Claim) {
 // candidate identifies a claim by its line and mechanism alone, so that the same
 // defect in other words is the same finding.
 func (p *plan) candidate(path string, line int, mechanism string) packets.Candidate {
+	return candidateAt(p.Finder, path, p.files[path].PreviousPath, line, mechanism)
+}
+
+// Among reports whether one of the fingerprints is that of a proposed claim on
+// the line where c starts.
+func Among(fingerprints []string, finder *evidence.Finder, c packets.Candidate) bool {
+	return len(fingerprints) > 0 && slices.ContainsFunc(verify.Mechanisms(), func(mechanism string) bool {
+		return slices.Contains(fingerprints, candidateAt(finder, c.Path, c.PreviousPath, c.Range.Start, mechanism).Fingerprint)
+	})
+}
+
+func candidateAt(finder *evidence.Finder, path, previousPath string, line int, mechanism string) packets.Candidate {
 	at := collect.Range{Start: line, End: line}
 	c := packets.Candidate{
-		Kind: packets.Proposed, Check: Check, Path: path, PreviousPath: p.files[path].PreviousPath,
+		Kind: packets.Proposed, Check: Check, Path: path, PreviousPath: previousPath,
 		Symbol: "<anonymous-or-module>", Range: at, Scope: at, Detail: mechanism,
 	}
-	file, err := p.Finder.File(path)
+	file, err := finder.File(path)
 	if err != nil || file.PastEnd(line) != nil {
 		return c.Identified()
 	}
 	text, first := file.Clean[line-1], 1
 	c.Quote = clip(strings.TrimSpace(text), maxClauseBytes)
 	c.Column = len(text) - len(strings.TrimLeft(text, " \t")) + 1
-	if fn := p.Finder.Function(path, line); fn != nil {
+	if fn := finder.Function(path, line); fn != nil {
 		c.Symbol, c.Qualified, first = cmp.Or(fn.Name, c.Symbol), fn.Qualified, fn.Start
 		c.Scope = collect.Range{Start: fn.DocStart, End: fn.End}
 	}

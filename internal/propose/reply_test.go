@@ -42,7 +42,7 @@ func FuzzReadReply(f *testing.F) {
 			if c.Probability < 0 || c.Probability > 1 || !slices.Contains(verify.Mechanisms(), c.Mechanism) {
 				t.Errorf("claim %+v", c)
 			}
-			if lines, ok := file.Locate(c.Quote, c.Line); ok && !strings.Contains(strings.Join(strings.Fields(file.Text(lines)), ""), evidence.Squeeze(c.Quote)) {
+			if lines, ok := file.Locate(c.Quote, c.Line); ok && !strings.Contains(strings.Join(strings.Fields(file.Text(lines)), ""), strings.TrimRight(evidence.Squeeze(c.Quote), ";,")) {
 				t.Errorf("%q is not on lines %v", c.Quote, lines)
 			}
 		}

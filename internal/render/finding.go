@@ -155,15 +155,11 @@ func facts(d verify.Decision, logged bool) []fact {
 	return out
 }
 
-// fixFact shows replacement lines, less the indentation that they share.
+// fixFact shows replacement lines.
 func fixFact(d verify.Decision) fact {
 	f := fact{label: "fix", block: strings.Split(d.Fix.Text, "\n")}
 	if r := d.Fix.Range; r != d.Range {
 		f.label = fmt.Sprintf("fix, lines %d-%d", r.Start, r.End)
-	}
-	indent := strings.TrimSuffix(f.block[0], strings.TrimLeft(f.block[0], " \t"))
-	for i, line := range f.block {
-		f.block[i] = strings.TrimPrefix(line, indent)
 	}
 	return f
 }

@@ -9,6 +9,7 @@ import (
 
 	"github.com/tracecheck/tracecheck/collect"
 	"github.com/tracecheck/tracecheck/internal/report"
+	"github.com/tracecheck/tracecheck/packets"
 	"github.com/tracecheck/tracecheck/verify"
 )
 
@@ -83,7 +84,11 @@ func dismissedRows(r *report.Report) []string {
 	var rows []string
 	all := dismissed(r)
 	for _, d := range all[:min(len(all), shownLeads)] {
-		rows = append(rows, fmt.Sprintf("%s:%d  %s  %s", d.Path, d.Range.Start, d.Check, ShortID(d.ID)))
+		row := fmt.Sprintf("%s:%d  %s  %s", d.Path, d.Range.Start, d.Check, ShortID(d.ID))
+		if d.Kind == packets.Proposed {
+			row += "  " + d.Hypothesis // its words may not be those that were dismissed
+		}
+		rows = append(rows, row)
 	}
 	if len(all) > len(rows) {
 		rows = append(rows, fmt.Sprintf("and %d more, in --json", len(all)-len(rows)))
@@ -151,7 +156,8 @@ func writeDecision(b *strings.Builder, d verify.Decision, logged bool, s Style) 
 			if i > 0 {
 				value += "\n" + strings.Repeat(" ", 24)
 			}
-			value += Line(strings.ReplaceAll(line, "\t", "    "))
+			indent := strings.TrimSuffix(f.block[0], strings.TrimLeft(f.block[0], " \t"))
+			value += Line(strings.ReplaceAll(strings.TrimPrefix(line, indent), "\t", "    "))
 		}
 		fmt.Fprintf(b, "  %s%s\n", s.Faint(fmt.Sprintf("%-22s", f.label)), value)
 	}

@@ -46,6 +46,12 @@ func (p *Prepared) dismissedAt(book *logbook.Book, digest string) []string {
 // annotate applies the outcomes that this review may believe, and returns a note
 // on those that it may not.
 func (p *Prepared) annotate(book *logbook.Book, decisions []verify.Decision) (notes []string) {
+	notes = p.applyOutcomes(book, decisions)
+	p.dismissTwins(book, decisions)
+	return notes
+}
+
+func (p *Prepared) applyOutcomes(book *logbook.Book, decisions []verify.Decision) (notes []string) {
 	bindToPlaces(p.change, decisions)
 	if p.request.PolicyFrom == "" {
 		book.Annotate(decisions, p.dismissals)

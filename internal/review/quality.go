@@ -101,7 +101,7 @@ func (p *Prepared) assessPackets(ctx context.Context, by judge.Judge, r *report.
 		if j.err != nil {
 			failure = cmp.Or(failure, j.err)
 			r.FailedRequests++
-			r.Limitations = append(r.Limitations, fmt.Sprintf("Review incomplete for packet %s: quality was not assessed: %v.", j.packet.ID, j.err))
+			r.Limitations = append(r.Limitations, fmt.Sprintf("Review incomplete for packet %.7s: quality was not assessed: %v.", j.packet.ID, j.err))
 			continue
 		}
 		r.Usage.Add(j.evaluation.Usage)

@@ -119,7 +119,7 @@ func recordGaps(r *report.Report, gaps []verify.Gap, unfunded string) (failure e
 	}
 	for _, key := range order {
 		r.Limitations = append(r.Limitations,
-			fmt.Sprintf("Review incomplete for packet %s: %s. Not judged: %s.", key.packet, key.why, some(slices.Compact(places[key]))))
+			fmt.Sprintf("Review incomplete for packet %.7s: %s. Not judged: %s.", key.packet, key.why, some(slices.Compact(places[key]))))
 	}
 	for i, row := range r.Coverage {
 		if reason, ok := reasons[row.Path]; ok {

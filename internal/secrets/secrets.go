@@ -110,7 +110,7 @@ func find(text string, how reading) []span {
 	if how.throughout {
 		zones = []span{{end: len(text)}}
 	}
-	known := slices.Concat(libraryRules(text, suspects), urlPasswords(text), boundValues(text, cues, how.settings), data)
+	known := slices.Concat(libraryRules(text, suspects), urlPasswords(text), apartValues(text), boundValues(text, cues, how.settings), data)
 	slices.SortStableFunc(known, byStart)
 	if how == (reading{}) && skip(text, 0, func(c byte) bool { return isToken(c) || c == '/' }) == len(text) {
 		return known // a path or a name alone is no statement
