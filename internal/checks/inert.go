@@ -153,7 +153,8 @@ func (f *File) plainImport(v *Version, line int) bool {
 			continue
 		}
 		name, source := boundName(d), sourceOf(d)
-		if name == "_" || d.Name != "" && strings.Contains(importOf(d).Text(), name+".") && strings.Count(v.Tree.Text, name) == 1 {
+		whole := d.Name == "" || strings.Contains(importOf(d).Text(), name+".")
+		if name == "_" || whole && !strings.Contains(strings.Replace(v.Tree.Text, importOf(d).Text(), "", 1), name+".") {
 			return false
 		}
 		if bound = true; other.Tree == nil {
