@@ -51,6 +51,7 @@ linters:
             - github.com/tracecheck/tracecheck/internal/secrets
             - github.com/tracecheck/tracecheck/internal/glob
             - github.com/tracecheck/tracecheck/internal/lang
+            - github.com/tracecheck/tracecheck/internal/manifest
             - github.com/tracecheck/tracecheck/internal/syntax
             - github.com/tracecheck/tracecheck/internal/tasks
             - github.com/tracecheck/tracecheck/internal/xref

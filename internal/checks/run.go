@@ -44,6 +44,8 @@ type Result struct {
 	Notes      []string
 	// Tests lists those that the change deleted, skipped or loosened, by path.
 	Tests []WeakenedTest
+	// Unparsed holds the paths that seem to have a new syntax error, which no exact parser confirms.
+	Unparsed map[string]bool
 	// Depths says how closely each changed file was read, by path.
 	Depths map[string]lang.Depth
 	// Skipped lists the selected checks that do not read a changed language.
@@ -108,6 +110,7 @@ func Run(ctx context.Context, in Input, builtin []*Check) (Result, error) {
 	if len(in.Only)+len(in.Skip) > 0 {
 		r.notes = append(r.notes, selectionNote(in))
 	}
+	unparsed := r.settleSyntax(in.Cache)
 	r.sites = slices.DeleteFunc(r.sites, func(s *site) bool {
 		return (s.check.Kind != packets.Proven || s.finding.Unproven) && (!r.takesLeads(s.check, s.file) || !in.Change.Sendable(s.file.Path))
 	})
@@ -117,7 +120,7 @@ func Run(ctx context.Context, in Input, builtin []*Check) (Result, error) {
 		s.Blocking = s.Kind == packets.Lead && slices.Contains(blocking, s.Check)
 		s.Hint = s.Kind == packets.Lead && (s.check.Hint || s.finding.Hint) && !s.Blocking && !slices.Contains(named, s.Check)
 	}
-	result := Result{Depths: r.depths(), Skipped: r.skipped(selected)}
+	result := Result{Unparsed: unparsed, Depths: r.depths(), Skipped: r.skipped(selected)}
 	sites := merge(r.sites)
 	sites, result.Suppressed = r.suppress(sites, in.DistrustNewSuppressions, func(id string) bool {
 		_, err := Select(builtin, rules, []string{id}, nil)
@@ -237,8 +240,6 @@ func (r *run) load(ctx context.Context, in Input) error {
 		}
 		if file.refusal != nil && !errors.Is(file.refusal, syntax.ErrNoGrammar) {
 			r.notes = append(r.notes, fmt.Sprintf("%s is reviewed by line windows: %v.", file.Path, file.refusal))
-		} else if line := file.newSyntaxError(); line > 0 {
-			r.notes = append(r.notes, fmt.Sprintf("%s has syntax at line %d that Tracecheck cannot read, so the checks can miss defects there.", file.Path, line))
 		}
 	}
 	return nil

@@ -11,11 +11,14 @@ import (
 )
 
 // withDepths returns the rows, with how closely each reviewed file was read.
-func withDepths(rows []collect.Coverage, depths map[string]lang.Depth) []collect.Coverage {
+func withDepths(rows []collect.Coverage, raised checks.Result) []collect.Coverage {
 	rows = slices.Clone(rows)
 	for i, row := range rows {
 		if row.State == collect.Full || row.State == collect.Partial {
-			rows[i].Depth = string(cmp.Or(depths[row.Path], lang.Text))
+			rows[i].Depth = string(cmp.Or(raised.Depths[row.Path], lang.Text))
+		}
+		if row.State == collect.Full && raised.Unparsed[row.Path] {
+			rows[i].State, rows[i].Reason = collect.Partial, collect.ReasonUnreadable
 		}
 	}
 	return rows

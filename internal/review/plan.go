@@ -45,7 +45,7 @@ func (p *Prepared) writePlan(ctx context.Context, set *packets.Set, raised check
 	for _, s := range raised.Suppressed {
 		plan.Suppressed = append(plan.Suppressed, report.Suppression(s))
 	}
-	plan.Coverage = withDepths(plan.Coverage, raised.Depths)
+	plan.Coverage = withDepths(plan.Coverage, raised)
 	plan.Discovery.ScannedFiles, plan.Discovery.DeadlineLimited = p.finder.Index.Scanned()
 	plan.Notes = listed(slices.Concat(notes, change.Notes, raised.Notes, outlineNotes(raised.Skipped), searchNotes(p.finder.Index.Notes()), set.Notes))
 	if len(change.Files) == 0 {

@@ -10,6 +10,7 @@ import (
 
 	"github.com/tracecheck/tracecheck/internal/checks"
 	"github.com/tracecheck/tracecheck/internal/checks/addedsecret"
+	"github.com/tracecheck/tracecheck/internal/checks/brokentie"
 	"github.com/tracecheck/tracecheck/internal/checks/changedcontract"
 	"github.com/tracecheck/tracecheck/internal/checks/changedinloop"
 	"github.com/tracecheck/tracecheck/internal/checks/changedoperator"
@@ -17,7 +18,9 @@ import (
 	"github.com/tracecheck/tracecheck/internal/checks/conflictmarker"
 	"github.com/tracecheck/tracecheck/internal/checks/constantcondition"
 	"github.com/tracecheck/tracecheck/internal/checks/copyslip"
+	"github.com/tracecheck/tracecheck/internal/checks/disabledcheck"
 	"github.com/tracecheck/tracecheck/internal/checks/droppedargument"
+	"github.com/tracecheck/tracecheck/internal/checks/droppedauth"
 	"github.com/tracecheck/tracecheck/internal/checks/droppedawait"
 	"github.com/tracecheck/tracecheck/internal/checks/droppedcall"
 	"github.com/tracecheck/tracecheck/internal/checks/droppedcleanup"
@@ -28,6 +31,7 @@ import (
 	"github.com/tracecheck/tracecheck/internal/checks/floatingpromise"
 	"github.com/tracecheck/tracecheck/internal/checks/injection"
 	"github.com/tracecheck/tracecheck/internal/checks/loggedsecret"
+	"github.com/tracecheck/tracecheck/internal/checks/missingcase"
 	"github.com/tracecheck/tracecheck/internal/checks/missingreturn"
 	"github.com/tracecheck/tracecheck/internal/checks/mixedunits"
 	"github.com/tracecheck/tracecheck/internal/checks/offbyone"
@@ -36,11 +40,14 @@ import (
 	"github.com/tracecheck/tracecheck/internal/checks/stalehook"
 	"github.com/tracecheck/tracecheck/internal/checks/staleuse"
 	"github.com/tracecheck/tracecheck/internal/checks/stalledwait"
+	"github.com/tracecheck/tracecheck/internal/checks/stubbedbody"
 	"github.com/tracecheck/tracecheck/internal/checks/swallowedfailure"
 	"github.com/tracecheck/tracecheck/internal/checks/swappedarguments"
+	"github.com/tracecheck/tracecheck/internal/checks/syntaxerror"
 	"github.com/tracecheck/tracecheck/internal/checks/textslip"
 	"github.com/tracecheck/tracecheck/internal/checks/uncheckedconversion"
 	"github.com/tracecheck/tracecheck/internal/checks/uncheckedresponse"
+	"github.com/tracecheck/tracecheck/internal/checks/undeclaredimport"
 	"github.com/tracecheck/tracecheck/internal/checks/undefinedname"
 	"github.com/tracecheck/tracecheck/internal/checks/unhandledjson"
 	"github.com/tracecheck/tracecheck/internal/checks/unreleased"
@@ -82,6 +89,8 @@ func declared() []*checks.Check {
 		staleuse.Check,
 		changedsignature.Check,
 		undefinedname.Check,
+		undeclaredimport.Check,
+		syntaxerror.Check,
 		conflictmarker.Check,
 		addedsecret.Check,
 
@@ -95,7 +104,16 @@ func declared() []*checks.Check {
 		droppedcall.Check,
 		droppedargument.Check,
 		changedoperator.Check,
+
+		// Leads on tampering.
 		weakenedtest.Check,
+		stubbedbody.Check,
+		droppedauth.Check,
+		disabledcheck.Check,
+
+		// Leads on what ties files together.
+		brokentie.Check,
+		missingcase.Check,
 
 		// Leads in new code.
 		zerodivisor.Check,

@@ -48,7 +48,7 @@ func loosened(file *checks.File, t *test, obsolete func(syntax.Node) bool) (chec
 				if code.Key(old.node) == code.Key(now.node) {
 					finding.Hypothesis = fmt.Sprintf("A failure of %s is now caught, so the test may pass on broken code.", code.Show(now.node))
 				}
-			case now.strength == vague && old.strength == exact && count(gained, exact) < count(lost, exact) && count(gained, other) < len(lost) && sameSubject(old.node, now.node),
+			case now.strength == vague && old.strength == exact && count(gained, exact) < count(lost, exact) && count(gained, other) < len(lost) && sameSubject(old.node, now.node) && !extends(old.node, now.node),
 				widens(old.node, now.node):
 				finding.Hypothesis = fmt.Sprintf("%s became %s, which may pass for wrong values that the test should still reject.", code.Show(old.node), code.Show(now.node))
 			default:
@@ -131,6 +131,10 @@ func asAssertion(n syntax.Node) (assertion, bool) {
 		return assertion{node: n, strength: other}, true
 	}
 	matcher, arguments := unchain(call)
+	if inner := call.Arg(0); code.OneOf(call.Name, "to not_to to_not") {
+		// RSpec passes its matcher as an argument.
+		matcher += " " + head(inner)
+	}
 	words := lang.Words(matcher)
 	for len(words) > 1 && code.OneOf(words[0], "self this $this static pytest s suite chai xct org junit") {
 		words = words[1:]
@@ -213,6 +217,11 @@ func sameSubject(old, now syntax.Node) bool {
 	return slices.ContainsFunc(lang.Names(now.Text()), func(name string) bool {
 		return !code.HasWord(name, "t self this assert expect require to not is") && code.Mentions(old.Text(), name)
 	})
+}
+
+// extends reports whether an assertion still names all that it did.
+func extends(old, now syntax.Node) bool {
+	return strings.Contains(now.Text(), "expect.") && !slices.ContainsFunc(lang.Names(old.Text()), func(name string) bool { return !code.Mentions(now.Text(), name) })
 }
 
 // widens reports whether two approximate comparisons differ only in a looser tolerance.

@@ -26,7 +26,11 @@ func pairTests(p *checks.Pass) (suites []*suite) {
 		return nil
 	}
 	var before, after []*test
+	var unread []*checks.File
 	for _, f := range p.Files {
+		if lang.IsTest(f.Path) && f.Language.IsSource() && (f.New.Tree == nil || f.New.Tree.HasErrors()) {
+			unread = append(unread, f)
+		}
 		old := f.Old.Tree
 		switch {
 		case !holdsTests(f):
@@ -46,6 +50,10 @@ func pairTests(p *checks.Pass) (suites []*suite) {
 	pairAlike(single(before), single(after))
 	for _, s := range suites {
 		s.markReplaced()
+		// A test may have moved to a file that the grammar cannot read.
+		for _, t := range single(s.before) {
+			t.replaced = t.replaced || slices.ContainsFunc(unread, func(f *checks.File) bool { return code.Mentions(f.After, t.name) })
+		}
 	}
 	return suites
 }
@@ -109,4 +117,11 @@ func (s *suite) markReplaced() {
 			}
 		}
 	}
+}
+
+// isReworked reports whether the change wrote or renamed several of the file's tests.
+func (s *suite) isReworked() bool {
+	const several = 3
+	kept := func(t *test) bool { return t.twin != nil && t.twin.name == t.name }
+	return len(slices.DeleteFunc(slices.Clone(s.after), kept)) >= several
 }

@@ -263,7 +263,7 @@ func skipStatement(t syntax.Node) syntax.Node {
 		call, isCall := code.AsCall(n)
 		receiver := strings.TrimSuffix(call.Receiver.Text(), ".T()")
 		ours := len(receiver) <= 1 || code.OneOf(receiver, "self this $this tb ctx context test pytest unittest suite Assert")
-		if isCall && ours && code.OneOf(call.Name, calls) && (!call.Arg(0).Ok() || code.IsString(call.Arg(0)) || strings.HasPrefix(call.Name, "Skip")) ||
+		if isCall && ours && code.OneOf(call.Name, calls) && (!call.Arg(0).Ok() || strings.ContainsAny(call.Arg(0).Text(), `"'`) || strings.HasPrefix(call.Name, "Skip")) ||
 			isCall && code.ContainsAny(code.Key(n), "assumeTrue(false assumeFalse(true") && strings.HasPrefix(call.Name, "assume") || n.Text() == "skip" {
 			return n
 		}

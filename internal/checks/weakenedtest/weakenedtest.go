@@ -67,8 +67,8 @@ func reportDeleted(p *checks.Pass, f *suite, obsolete func(syntax.Node) bool) {
 			lost = append(lost, t)
 		}
 	}
-	// Where most went with their subject, so did the rest.
-	if len(lost) <= explained {
+	// Where most went with their subject or were rewritten, so were the rest.
+	if len(lost) <= explained || f.isReworked() {
 		return
 	}
 	p.Report(f.File, checks.Finding{
