@@ -14,19 +14,20 @@ func Checks(list []checks.Description, style Style) string {
 	for _, c := range list {
 		width = max(width, len(c.ID))
 	}
-	var out strings.Builder
-	heading := ""
+	var headings []string
+	rows := map[string]string{}
 	for _, c := range list {
-		if next := checkHeading(c); next != heading {
-			if heading != "" {
-				out.WriteString("\n")
-			}
-			heading = next
-			out.WriteString(style.Bold(heading) + "\n")
+		heading := checkHeading(c)
+		if rows[heading] == "" {
+			headings = append(headings, heading)
 		}
-		fmt.Fprintf(&out, "  %-*s  %s\n", width, Line(c.ID), Line(c.Summary))
+		rows[heading] += fmt.Sprintf("  %-*s  %s\n", width, Line(c.ID), Line(c.Summary))
 	}
-	return out.String() + "\n" + style.Faint("`tracecheck checks ID` explains one.") + "\n"
+	var out strings.Builder
+	for _, heading := range headings {
+		out.WriteString(style.Bold(heading) + "\n" + rows[heading] + "\n")
+	}
+	return out.String() + style.Faint("`tracecheck checks ID` explains one.") + "\n"
 }
 
 func checkHeading(c checks.Description) string {

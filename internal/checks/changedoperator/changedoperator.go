@@ -26,6 +26,7 @@ It stays quiet when the meaning is kept: operands swapped along with the operato
 == made ===, or a condition inverted together with its branches. It also passes
 over an edit that comes with new code or a new comment.`,
 	Needs: []lang.Role{lang.Binary},
+	Hint:  true,
 	Rank:  0.55,
 	Run:   run,
 }

@@ -26,6 +26,7 @@ a language where that still compiles.
 It stays quiet for logging, when the change edits the callee, and when the value
 that was passed no longer exists.`,
 	Needs: []lang.Role{lang.Call},
+	Hint:  true,
 	Rank:  0.45,
 	Run:   run,
 }

@@ -26,6 +26,7 @@ try-with-resources becomes a plain assignment.
 It stays quiet when the same hunk releases the thing in another way, or puts new
 code in the call's place.`,
 	Needs: []lang.Role{lang.Call},
+	Hint:  true,
 	Rank:  0.65,
 	Run:   run,
 }

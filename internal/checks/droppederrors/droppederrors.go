@@ -25,6 +25,7 @@ or a discarded result; and when Go's %w stops wrapping an error.
 It stays quiet when a handler for everything takes over, and for one that only
 logged the failure and threw it again. A removed "if err != nil" is a dropped-guard.`,
 	Needs: []lang.Role{lang.Call},
+	Hint:  true,
 	Rank:  0.7,
 	Run:   run,
 }
