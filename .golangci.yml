@@ -16,6 +16,7 @@ linters:
           list-mode: lax
           allow:
             - github.com/tracecheck/tracecheck/internal/provider
+            - github.com/tracecheck/tracecheck/internal/secrets
             - github.com/tracecheck/tracecheck/internal/tasks
           deny:
             - {pkg: github.com/tracecheck/tracecheck, desc: collect and judge import none of the pipeline}
@@ -81,9 +82,9 @@ linters:
           deny:
             - {pkg: github.com/go-git/go-git/v5$, desc: only collect reads Git}
         network:
-          files: ["!${base-path}/{internal/provider,reasoning/serve,internal/judgetest,internal/mcpserver,internal/viewer}/**", "!$test"]
+          files: ["!${base-path}/{internal/provider,internal/forge,reasoning/serve,internal/judgetest,internal/mcpserver,internal/viewer}/**", "!$test"]
           deny:
-            - {pkg: net/http, desc: only provider sends code anywhere}
+            - {pkg: net/http, desc: only provider and forge send anything}
             - {pkg: github.com/sashabaranov, desc: only provider sends code anywhere}
         workers:
           files: ["!${base-path}/internal/tasks/**", "!$test"]
@@ -100,7 +101,7 @@ linters:
   exclusions:
     presets: [std-error-handling]
     rules:
-      - {path: '^cmd/|_test\.go$', linters: [forbidigo]}
+      - {path: '^cmd/|/mockforge/|_test\.go$', linters: [forbidigo]}
 
 formatters:
   enable: [gofmt]
