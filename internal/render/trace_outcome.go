@@ -55,7 +55,8 @@ func Proved(o logbook.Outcome, style Style) string {
 	case logbook.Regression:
 		paint, meaning = style.Bad, "the command passes on the baseline and fails now, so the change broke it. The finding counts as real."
 	case logbook.AlreadyFailing:
-		meaning = "the command also fails on the baseline. The defect, or this failure, was already there: compare the two outputs."
+		meaning = "the command also fails on the baseline. The defect, or a failure, was already there, " +
+			"as when the test needs code that the change added. Compare the two outputs."
 	case logbook.StillFailing:
 		paint, meaning = style.Bad, "the command failed before, and fails now."
 	case logbook.FixDemonstrated:

@@ -16,6 +16,7 @@ import (
 	"github.com/tracecheck/tracecheck/internal/lang"
 	"github.com/tracecheck/tracecheck/internal/logbook"
 	"github.com/tracecheck/tracecheck/internal/scratch"
+	"github.com/tracecheck/tracecheck/internal/syntax"
 )
 
 // baseline is a copy of the code before a finding's change, with the test added.
@@ -24,6 +25,8 @@ type baseline struct {
 	run logbook.Baseline
 	// source is the finding's file, in the repository, and original is in the working tree.
 	source, original string
+	// lacks lists the ignored files that the command names, which may be built from the change.
+	lacks []string
 }
 
 // copyBaseline prepares the run of a command, typed in dir, on what f was reviewed against.
@@ -65,25 +68,22 @@ func (b *baseline) tests(tree collect.Tree, reviewed []collect.Coverage, command
 	names := slices.DeleteFunc(regexp.MustCompile(`\w+`).FindAllString(strings.Join(command[1:], " "), -1), func(word string) bool {
 		return !strings.Contains(strings.ToLower(word), "test") || slices.Contains([]string{"test", "tests", "pytest", "unittest", "vitest"}, word)
 	})
-	// versions returns a file as it is and as it was, and whether it defines a test that the command names.
-	versions := func(name string) (differs, defines bool) {
-		now, err := tree.Read(name)
+	// defines reports whether a file has gained a test that the command names.
+	defines := func(name string) bool {
+		now, _ := tree.Read(name) // either may be absent
 		was, _ := b.Read(name)
-		was = strings.TrimPrefix(strings.ReplaceAll(was, "\r\n", "\n"), "\ufeff")
-		return err == nil && now != was, slices.ContainsFunc(names, func(word string) bool { return strings.Contains(now, word) && !strings.Contains(was, word) })
+		return slices.ContainsFunc(names, func(word string) bool { return strings.Contains(now, word) && !strings.Contains(was, word) })
 	}
 	var pointed, others, support []string
 	for _, name := range tree.Paths() {
-		if !lang.IsTest(name) || name == b.source {
+		if !lang.IsTest(name) || name == b.source || !b.Differs(name) {
 			continue
 		}
-		differs, defines := versions(name)
 		stem := strings.TrimSuffix(path.Base(name), path.Ext(name))
 		switch {
-		case !differs:
-		case named[name] != "" || defines || slices.Contains(names, stem):
+		case named[name] != "" || defines(name) || slices.Contains(names, stem):
 			pointed = append(pointed, name)
-		case lang.IsFixture(name) || !lang.Of(name).IsSource() || stem == "conftest":
+		case supportsTests(name):
 			support = append(support, name)
 		default:
 			others = append(others, name)
@@ -93,18 +93,43 @@ func (b *baseline) tests(tree collect.Tree, reviewed []collect.Coverage, command
 	for _, name := range slices.Sorted(maps.Keys(named)) {
 		_, absent := b.Read(name)
 		changed := slices.ContainsFunc(reviewed, func(row collect.Coverage) bool { return row.Path == name && row.State != collect.Skipped })
-		if absent != nil && filepath.IsLocal(name) && !changed && name != b.source && !slices.Contains(pointed, name) {
+		_, listed := slices.BinarySearch(tree.Paths(), name)
+		switch {
+		case absent == nil || !filepath.IsLocal(name) || changed || name == b.source || slices.Contains(pointed, name):
+		case listed:
 			pointed = append(pointed, name)
+		default:
+			b.lacks = append(b.lacks, name)
 		}
 	}
 	if len(pointed) > 0 {
 		return append(pointed, support...), nil
 	}
 	// Without its test the baseline would run nothing, and seem to pass.
-	if _, defines := versions(b.source); defines {
-		return nil, fmt.Errorf("the test is in %s, which the baseline must keep as it was; move the test to a file of its own", b.source)
+	if defines(b.source) || b.gainedTest(tree) && !slices.ContainsFunc(slices.Collect(maps.Keys(named)), lang.IsTest) {
+		return nil, fmt.Errorf("%s has a new test, and the baseline must keep that file as it was; put the test in a file of its own, and name that", b.source)
 	}
 	return append(others, support...), nil
+}
+
+// gainedTest reports whether a test inside the finding's file has new lines.
+func (b *baseline) gainedTest(tree collect.Tree) bool {
+	now, _ := tree.Read(b.source) // a file that is gone has none
+	was, _ := b.Read(b.source)
+	parsed := syntax.NewCache().Parse(b.source, now)
+	return parsed != nil && !lang.IsTest(b.source) && slices.ContainsFunc(collect.Diff(strings.ReplaceAll(was, "\r\n", "\n"), now), func(h collect.Hunk) bool {
+		for line := h.After.Start; line <= h.After.End; line++ {
+			if parsed.InTest(line) {
+				return true
+			}
+		}
+		return false
+	})
+}
+
+// supportsTests reports whether a test's file holds data or set-up, and no test.
+func supportsTests(name string) bool {
+	return lang.IsFixture(name) || !lang.Of(name).IsSource() || path.Base(name) == "conftest.py"
 }
 
 // try runs the command in the copy.
@@ -113,6 +138,11 @@ func (b *baseline) try(ctx context.Context, req ProveRequest, dir string) (*logb
 	err := reproduce(ctx, req, start, &b.run.Attempt)
 	if b.run.Problem == "" && strings.Contains(b.run.Output, b.original) {
 		b.run.Problem = "it loaded " + b.source + " from the working tree, and not from the copy"
+	}
+	for _, name := range b.lacks {
+		if _, absent := b.Read(name); absent != nil && b.run.Ran() && *b.run.ExitCode != 0 {
+			b.run.Problem = "it lacks " + name + ", which Git ignores; build that in the command, or move it to where Git sees it"
+		}
 	}
 	return &b.run, err
 }

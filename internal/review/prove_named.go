@@ -11,6 +11,7 @@ import (
 	"os"
 	"path"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"unicode"
@@ -82,9 +83,16 @@ func isScript(name string) bool {
 }
 
 // absentScript returns the first script that a failed command names, if the
-// output speaks of it and it is neither here nor anywhere among paths.
+// output speaks of it and it is neither here nor anywhere among paths. A module
+// that is run by its name counts too.
 func absentScript(command []string, output string, paths []string) string {
-	for _, word := range commandWords(command) {
+	words := commandWords(command)
+	if at, missing := slices.Index(words, "-m"), regexp.MustCompile(`No module named '?([\w.]+)`).FindStringSubmatch(output); at >= 0 && missing != nil {
+		if slices.ContainsFunc(words[at+1:], func(word string) bool { return strings.HasPrefix(word+".", missing[1]+".") && !isScript(word) }) {
+			return "the module " + missing[1]
+		}
+	}
+	for _, word := range words {
 		if !isScript(word) || strings.ContainsAny(word, " =*?[{$") {
 			continue
 		}

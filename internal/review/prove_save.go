@@ -19,7 +19,7 @@ func checkTestPath(root, name string) error {
 	if len(name) > longest || !regexp.MustCompile(`^(`+part+`/)*`+part+`$`).MatchString(name) || !filepath.IsLocal(name) {
 		return fmt.Errorf("%.200q is not a plain path inside the repository, outside its hidden folders", name)
 	}
-	if l := lang.Of(name); !lang.IsTest(name) || !l.Known() || !l.IsSource() {
+	if !lang.IsTest(name) || !lang.Of(name).Known() || supportsTests(name) {
 		return fmt.Errorf("%s is not named as a test is", name)
 	}
 	if _, err := os.Lstat(filepath.Join(root, name)); err == nil {

@@ -155,7 +155,7 @@ func nearestTests(ctx context.Context, tree collect.Tree, withheld func(string) 
 	score, dirs := map[string]int{}, strings.Split(path.Dir(source), "/")
 	var tests []packets.Place
 	for _, name := range tree.Paths() {
-		if !lang.IsTest(name) || lang.IsFixture(name) || lang.Of(name).Kin != lang.Of(source).Kin || withheld(name) {
+		if !lang.IsTest(name) || supportsTests(name) || lang.Of(name).Kin != lang.Of(source).Kin || withheld(name) {
 			continue
 		}
 		base := strings.ToLower(path.Base(name))

@@ -104,6 +104,13 @@ func (c *Copy) Read(name string) (string, error) {
 	return string(data), err
 }
 
+// Differs reports whether a file of the working tree is not in the copy as it is, line ends aside.
+func (c *Copy) Differs(name string) bool {
+	now, err := os.ReadFile(filepath.Join(c.from, name))
+	was, absent := c.Read(name)
+	return err == nil && (absent != nil || strings.ReplaceAll(string(now), "\r\n", "\n") != strings.ReplaceAll(was, "\r\n", "\n"))
+}
+
 // Add puts a file of the working tree into the copy.
 func (c *Copy) Add(name string) error {
 	if err := c.root.Remove(name); err != nil && !errors.Is(err, fs.ErrNotExist) {
