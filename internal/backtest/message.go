@@ -23,13 +23,14 @@ var (
 		examples? lint(s|ers?|ing)? [a-z]+lint flake8 pep.?8 clippy vet staticcheck warnings? style formatting (re|go|rust)fmt reformat(ted)? prettier
 		whitespace indent(ation)? typings? types type.(hints?|annotations?|errors?|check(s|ing)?) mypy pyright compil(e[sr]?|ation|ing) ci
 		^build build$ fix(e[sd])?.([a-z]+.)?(build|tests?|specs?) ^tests? flaky coverage bench(marks?)? deprecat[a-z]+ compat[a-z]* perf performance
-		optimi[sz][a-z]+ speed unused clean.?up cosmetic chore deps bump imports? msrv nightly`)
+		optimi[sz][a-z]+ speed unused clean.?up cosmetic nits? chore deps bump imports? msrv nightly`)
 	// betterWords mark a fix of what was not wrong.
 	betterWords = words(`^feat ^refactor improve[sd]? simplif(y|ie[sd]) allow support expose`)
 	moveWords   = words(`mov(e[sd]?|ing) renam(e[sd]?|ing) extract(s|ed)? split reorgani[sz]e[sd]? revert(s|ed)? vendor(ed)? reformat(ted)?`)
 )
 
-// saysFix reports whether a commit's author calls it a repair of behaviour.
+// saysFix reports whether a commit's author calls it a repair of behaviour. Weaker
+// signs, such as "prevent" or a closed issue, mark a defect less than half the time.
 func saysFix(c collect.Commit) bool {
 	return fixWords().MatchString(c.Subject) && !choreWords().MatchString(c.Subject) && !betterWords().MatchString(c.Subject)
 }

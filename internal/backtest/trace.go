@@ -150,7 +150,7 @@ func (s suspect) wrote(fixed collect.File, repairs []edit, origins map[int]colle
 }
 
 // undone reports whether an edit takes back what the commit did to a line: it
-// restores what the commit dropped, or drops what the commit put in. old is all
+// restores what the commit dropped, or only drops what the commit put in. old is all
 // that the line's hunk replaced.
 func (s suspect) undone(e edit, line int, old bag) bool {
 	now := s.after.line(line)
@@ -162,7 +162,7 @@ func (s suspect) undone(e edit, line int, old bag) bool {
 		return most(fixAdds, old.minus(s.after.tokens(hunk.After)))
 	}
 	added, dropped := now.minus(earlier), earlier.minus(now)
-	return most(fixAdds, dropped) || most(fixDrops, added) && len(dropped) == 0
+	return most(fixAdds, dropped) || most(fixDrops, added) && len(dropped)+len(fixAdds) == 0
 }
 
 // forerunner returns the removed line that is most like this one, if any is alike.
