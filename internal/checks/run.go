@@ -103,6 +103,9 @@ func Run(ctx context.Context, in Input, builtin []*Check) (Result, error) {
 			}
 		}
 		pass.execute()
+		if check.ID == SyntaxError {
+			in.Change = r.withoutBroken(in.Change)
+		}
 		if err := ctx.Err(); err != nil {
 			return Result{}, err
 		}

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/tracecheck/tracecheck/collect"
 	"github.com/tracecheck/tracecheck/internal/syntax"
 	"github.com/tracecheck/tracecheck/packets"
 )
@@ -43,6 +44,20 @@ func firstError(n syntax.Node) syntax.Node {
 		}
 	}
 	return n
+}
+
+// withoutBroken returns a view of the change that lacks the files with a proven
+// syntax error, so that no name counts as removed from one.
+func (r *run) withoutBroken(change *collect.Change) *collect.Change {
+	broken := map[string]bool{}
+	for _, s := range r.sites {
+		if s.check.ID == SyntaxError && !s.finding.Unproven {
+			broken[s.file.Path] = true
+		}
+	}
+	rest := *change
+	rest.Files = slices.DeleteFunc(slices.Clone(change.Files), func(f collect.File) bool { return broken[f.Path] })
+	return &rest
 }
 
 // settleSyntax keeps a syntax error from causing other findings, since the tree

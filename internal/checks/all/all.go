@@ -86,11 +86,11 @@ var withFamilies = sync.OnceValue(func() []*checks.Check {
 func declared() []*checks.Check {
 	return []*checks.Check{
 		// Proofs.
+		syntaxerror.Check, // first, so that the others pass over what it finds
 		staleuse.Check,
 		changedsignature.Check,
 		undefinedname.Check,
 		undeclaredimport.Check,
-		syntaxerror.Check,
 		conflictmarker.Check,
 		addedsecret.Check,
 
