@@ -35,10 +35,7 @@ func (p *Prepared) writePlan(ctx context.Context, set *packets.Set, raised check
 		Coverage: listed(set.Coverage), Packets: listed(set.Packets), Sources: listed(set.Sources),
 		Candidates: []packets.Candidate{}, Limitations: []string{},
 	}
-	if p.Plan = plan; p.models.proposer != nil {
-		info := p.models.proposer.Info()
-		plan.Proposer = &report.Proposer{Name: info.Name, Endpoint: info.Endpoint, Model: info.Model, AlsoJudged: p.models.oneModel()}
-	}
+	p.Plan, plan.Proposer = plan, p.models.Proposer()
 	for _, d := range set.Dossiers {
 		plan.Candidates = append(plan.Candidates, d.Candidate)
 	}
