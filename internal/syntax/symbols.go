@@ -14,6 +14,10 @@ type Symbols struct {
 	// Decls lists every declaration, local and anonymous ones too, but for
 	// those in folded bodies.
 	Decls []*Decl
+	// Widened lists what running code gives members without writing them as such.
+	// X is the target, and Name is the member if it is spelt. Op is [IndexOp] for
+	// an assignment that may as well be to an element.
+	Widened []*Expr
 
 	File *File
 
@@ -56,7 +60,7 @@ const (
 )
 
 // Flags are facts about a declaration.
-type Flags uint16
+type Flags uint32
 
 // The flags.
 const (
@@ -72,6 +76,12 @@ const (
 	Lexical                       // a function that takes `this` from around it
 	Parameter                     // a variable that callers fill
 	Receiver                      // a parameter that stands for the object or class
+	Implied                       // a method whose Params leave out the receiver that an unbound call passes
+	Required                      // a member that each implementer must give
+	Incomplete                    // a class that is only for others to derive from
+	Tentative                     // a variable whose scope depends on the flow of control
+	Undescribed                   // has a declared type that Type does not hold
+	Unexported                    // a TypeScript member that is declared private
 )
 
 // Decl is one declaration.
@@ -193,6 +203,7 @@ func (s *Scope) Lookup(name string) []*Decl {
 	return found
 }
 
+// Add makes d a declaration of s.
 func (s *Scope) Add(d *Decl) {
 	const fewDecls = 8 // most scopes hold fewer, and need no map
 	d.Scope = s

@@ -3,9 +3,9 @@ package xref
 import (
 	"context"
 	"slices"
-	"sync"
 
 	"github.com/tracecheck/tracecheck/collect"
+
 	"github.com/tracecheck/tracecheck/internal/syntax"
 )
 
@@ -54,7 +54,11 @@ func (x *Index) Revisions(f collect.File) []Revision {
 	}
 	var revisions []Revision
 	for _, name := range names {
-		if r := byName[name]; touched[name] && r.Before != nil && r.After != nil {
+		r := byName[name]
+		if r.Before == nil {
+			r.Before = impliedConstructor(before, r.After[0])
+		}
+		if touched[name] && r.Before != nil && r.After != nil {
 			revisions = append(revisions, *r)
 		}
 	}
@@ -87,46 +91,23 @@ func (x *Index) Calls(ctx context.Context, functions []Def, parsed []string, onl
 		if s.unparsed > 0 {
 			capped = append(capped, s.names[0])
 		}
-		namesakes := sync.OnceValue(func() []hit {
-			p := &probe{name: s.Name, resolver: s.Source.resolver, from: s.Source.Path, needs: given}
-			q.scan([]*probe{p}, false)
-			return p.hits
-		})
-		for _, use := range s.uses {
-			use.Overridden = q.overriddenFor(s.Def, use, namesakes)
-			calls[i] = append(calls[i], use)
-		}
+		calls[i] = s.uses
 	}
 	x.noteCapped(capped)
 	x.Note(q.omitted...)
 	return calls
 }
 
-// overriddenFor reports whether a method other than d may take a call that
-// resolves to d: a base's overload in Java, or a subclass's override in Python.
-func (q *Query) overriddenFor(d Def, use Use, namesakes func() []hit) bool {
-	rules := d.Source.resolver.Rules()
-	if !d.IsMember() || d.Is(syntax.Constructor) || d.Owner() == nil {
-		return false
+// impliedConstructor stands for the one with no parameters that a class had
+// before it declared d, if it had no other.
+func impliedConstructor(before *Source, d Def) []Def {
+	if !d.Is(syntax.Constructor) || d.Owner() == nil {
+		return nil
 	}
-	owner := Def{d.Owner(), d.Source}
-	if q.steps = 0; rules.Overloads {
-		return slices.ContainsFunc(q.bases(Value{Defs: []Def{owner}}), func(base Value) bool {
-			v := q.Member(d.Source, base, d.Name, syntax.FuncSpace)
-			return v.Kind != Missing || v.Doubt != ""
-		})
-	}
-	if !rules.ClassBodyScope || !use.Bound {
-		return false
-	}
-	return slices.ContainsFunc(namesakes(), func(h hit) bool {
-		if !q.Mentions(h.path, "def "+d.Name) {
-			return false
+	for _, class := range before.Symbols.Decls {
+		if class.Kind == syntax.TypeDecl && class.Members != nil && !class.Members.Open && class.Qualified() == d.Owner().Qualified() {
+			return []Def{{&syntax.Decl{Name: d.Name, Kind: syntax.FuncDecl, Flags: syntax.Constructor, Node: class.NameNode, Scope: class.Members}, before}}
 		}
-		s := q.Load(h.path)
-		return s == nil || slices.ContainsFunc(s.Symbols.Decls, func(other *syntax.Decl) bool {
-			return other.Name == d.Name && other != d.Decl && other.Owner() != nil && q.derives(Def{other.Owner(), s}, owner) &&
-				Misfit(other, use.Call, true) == ""
-		})
-	})
+	}
+	return nil
 }

@@ -24,7 +24,7 @@ func Misfit(d *syntax.Decl, call *syntax.Call, bound bool) string {
 		params = params[1:]
 	}
 	given := call.Args
-	if d.Receiver != nil && !bound {
+	if (d.Receiver != nil || d.Is(syntax.Implied)) && !bound {
 		given--
 	}
 	positional, anyNumber, anyKeyword := 0, false, false

@@ -1,6 +1,7 @@
 package xref
 
 import (
+	"slices"
 	"strconv"
 
 	"github.com/tracecheck/tracecheck/internal/syntax"
@@ -88,19 +89,34 @@ func (q *Query) InType(from *Source, on Value, name string, space syntax.Space) 
 			absent = absent.Doubting("members may be added to " + t.Name + " elsewhere")
 		case t.Is(syntax.Decorated) && !t.Source.resolver.Rules().Overloads:
 			absent = absent.Doubting("a decorator or macro may add members to " + t.Name)
+		case t.Name != "" && t.Source.resolver.Rules().BoundThis && len(t.Scope.Lookup(t.Name)) > len(on.Defs):
+			absent = absent.Doubting("another declaration of " + t.Name + " may add it")
 		case t.Node.HasError():
 			absent = absent.Doubting(t.Source.Path + " has a syntax error")
 		}
 	}
-	for _, base := range q.bases(on) {
+	bases := q.bases(on)
+	for i, base := range bases {
 		v := q.Member(from, base, name, space)
-		if v.Found() {
-			if from.resolver.Rules().ClassBodyScope {
-				return v.Doubting(absent.Doubt) // an earlier base wins
-			}
-			return v
+		if !v.Found() {
+			absent.absorb(v, "a base type outside the repository may provide it")
+			continue
 		}
-		absent.absorb(v, "a base type outside the repository may provide it")
+		rules := from.resolver.Rules()
+		if rules.ClassBodyScope {
+			v = v.Doubting(absent.Doubt) // an earlier base wins
+		}
+		// What a base only inherits may yield to a later base, and Go picks the shallowest.
+		inherited := len(v.Defs) > 0 && len(base.Defs) > 0 && v.Defs[0].ownerName() != base.Defs[0].Name
+		if q.Thorough && (inherited && (rules.ClassBodyScope || rules.ClosedWorld) || rules.BoundThis) {
+			for j, other := range bases {
+				if rival := q.Member(from, other, name, space); j != i && (rival.Kind != Missing || rival.Doubt != "") && (j > i || rules.ClosedWorld) &&
+					!slices.EqualFunc(rival.Defs, v.Defs, Def.Same) && (!rules.BoundThis || on.Defs[0].Is(syntax.Abstract)) {
+					return v.Doubting("another base type may provide it")
+				}
+			}
+		}
+		return v
 	}
 	return absent
 }

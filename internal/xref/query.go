@@ -32,6 +32,9 @@ type Query struct {
 	paid map[string]bool
 	// Thorough makes sure that a missing name is missing, at more cost.
 	Thorough bool
+	// exact gives up on a type where it could only be guessed, as that of an
+	// element or of what a library's container holds.
+	exact bool
 	// Skimming, if set, is the name being checked. A module whose text seems to
 	// declare what is looked up in it is then trusted, and not parsed.
 	Skimming string
@@ -45,6 +48,13 @@ type Query struct {
 	contents     map[Def]Value
 	Active       map[Lookup]bool
 	depth, steps int
+
+	// These remember what weighing one claim found out, for the next.
+	searched    map[searchKey]searchResult
+	rivals      map[searchKey]*Rivals
+	descendants map[*syntax.Decl]family
+	unbound     map[*syntax.File][]string
+	holders     map[string]string
 
 	// overBudget holds the cost of each file that the budget kept from being parsed.
 	overBudget map[string]int
@@ -63,6 +73,8 @@ func (x *Index) newQuery(ctx context.Context, budget int, paid ...string) *Query
 	q := &Query{
 		Index: x, Ctx: ctx, budget: budget, paid: map[string]bool{}, overBudget: map[string]int{},
 		sources: map[string]*Source{}, lineCounts: map[string]int{}, contents: map[Def]Value{}, Active: map[Lookup]bool{},
+		searched: map[searchKey]searchResult{}, rivals: map[searchKey]*Rivals{}, descendants: map[*syntax.Decl]family{},
+		unbound: map[*syntax.File][]string{}, holders: map[string]string{},
 	}
 	for _, p := range paid {
 		q.paid[p] = true
@@ -170,6 +182,7 @@ func (q *Query) Open(p, name string) (*Source, Value) {
 	return q.Load(p), Value{Lost: true}
 }
 
+// Omit notes, once, something that the query left out.
 func (q *Query) Omit(format string, args ...any) {
 	if note := fmt.Sprintf(format, args...); !slices.Contains(q.omitted, note) {
 		q.omitted = append(q.omitted, note)

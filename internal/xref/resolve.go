@@ -29,7 +29,7 @@ func (q *Query) resolve(s *Source, e *syntax.Expr) Value {
 		return s.resolver.Module(q, s, e)
 	case syntax.CallOp:
 		return q.evaluate(s, e.X).each(func(callee Value) Value {
-			if callee.Kind == Missing && callee.On != nil && e.X.Name == "clone" {
+			if callee.Kind == Missing && callee.On != nil && e.X.Name == "clone" && !q.exact {
 				return *callee.On // by a derive, or inherited
 			}
 			return q.result(s, callee)
@@ -43,9 +43,14 @@ func (q *Query) resolve(s *Source, e *syntax.Expr) Value {
 	case syntax.IndexOp:
 		return q.evaluate(s, e.X).each(q.element)
 	case syntax.ResultOp:
-		return q.evaluate(s, e.X).each(func(v Value) Value { return part(s, v, e.Index) })
+		return q.evaluate(s, e.X).each(func(v Value) Value {
+			if q.exact && s.resolver.Rules().SealedModules {
+				return Value{} // a pattern may skip parts
+			}
+			return part(s, v, e.Index)
+		})
 	case syntax.UnwrapOp:
-		return q.evaluate(s, e.X).each(unwrap)
+		return q.evaluate(s, e.X).each(q.unwrapped)
 	case syntax.TupleOp, syntax.EitherOp:
 		return combine(e, func(arg *syntax.Expr) Value { return q.evaluate(s, arg) })
 	case syntax.InlineOp:
@@ -246,6 +251,9 @@ func (q *Query) Declared(s *Source, decls []*syntax.Decl) Value {
 	v := oneOf(arms).merged()
 	if slices.ContainsFunc(decls, func(d *syntax.Decl) bool { return d.Is(syntax.Conditional) }) {
 		return v.Doubting("it exists in some builds only")
+	}
+	if decls[0].Is(syntax.Tentative) {
+		return v.Doubting("the name may mean another variable there")
 	}
 	return v
 }

@@ -4,7 +4,6 @@ import (
 	"sort"
 	"strings"
 
-	"github.com/tracecheck/tracecheck/collect"
 	"github.com/tracecheck/tracecheck/internal/lang"
 	"github.com/tracecheck/tracecheck/internal/syntax"
 )
@@ -38,12 +37,12 @@ type Resolver interface {
 	Excuses(s *Source, n syntax.Node, name string) bool
 	// Doubt says why the code around n may make a use there other than it seems.
 	Doubt(n syntax.Node) string
-	// Supplier says what, out of sight, may supply the name that b lacks.
-	Supplier(q *Query, b *Break, files []collect.File) string
+	// Opens says what in this language may make a claim wrong. It may answer [Works].
+	Opens(q *Query, c *Claim) string
+	// Hides reports whether d is private, and from may not use it.
+	Hides(d Def, from *Source) bool
 	// Generates reports whether a tool may write the name that b lacks.
 	Generates(q *Query, b *Break) bool
-	// Global reports whether d may declare, for other files, the name that b lacks.
-	Global(d Def, b *Break) bool
 	// Dispensable reports whether the function d can go without breaking a use.
 	Dispensable(d Def) bool
 }
@@ -60,14 +59,14 @@ func (Defaults) Excuses(*Source, syntax.Node, string) bool { return false }
 // Doubt implements [Resolver].
 func (Defaults) Doubt(syntax.Node) string { return "" }
 
-// Supplier implements [Resolver].
-func (Defaults) Supplier(*Query, *Break, []collect.File) string { return "" }
+// Opens implements [Resolver].
+func (Defaults) Opens(*Query, *Claim) string { return "" }
+
+// Hides implements [Resolver].
+func (Defaults) Hides(Def, *Source) bool { return false }
 
 // Generates implements [Resolver].
 func (Defaults) Generates(*Query, *Break) bool { return false }
-
-// Global implements [Resolver].
-func (Defaults) Global(Def, *Break) bool { return false }
 
 // Dispensable implements [Resolver].
 func (Defaults) Dispensable(Def) bool { return false }
@@ -136,6 +135,10 @@ type Rules struct {
 	Generic WordList
 	// InertBases are from outside the repository and add no member of note.
 	InertBases WordList
+	// InertHomes, if set, are the only packages that they may be imported from.
+	InertHomes WordList
+	// Widening holds texts of which a file has one if it lists anything as [syntax.Symbols.Widened].
+	Widening []string
 	// Called on a container, peeling methods yield its content and keeping
 	// methods yield a container of the same.
 	Peeling, Keeping WordList

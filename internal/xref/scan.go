@@ -87,10 +87,10 @@ func (s *sighting) add(data []byte, at, end int) {
 	lead := bytes.TrimRight(before, " \t\r\n")
 	if bytes.HasSuffix(lead, []byte(".")) || bytes.HasSuffix(lead, []byte("::")) {
 		s.occurrence |= selected
-	} else if bytes.IndexByte(before[len(lead):], '\n') >= 0 || len(lead) > 0 && (lang.IsWordByte(lead[len(lead)-1]) || lead[len(lead)-1] == '{') {
-		s.occurrence |= given // perhaps a method, after its modifiers
+	} else if bytes.IndexByte(before[len(lead):], '\n') >= 0 || len(lead) > 0 && (lang.IsWordByte(lead[len(lead)-1]) || strings.IndexByte("{};)*\"'", lead[len(lead)-1]) >= 0) {
+		s.occurrence |= given // perhaps a method, after its modifiers, or a name in quotes
 	}
-	if len(after) > 1 && (after[0] == '=' && after[1] != '=' || after[0] == ':' || after[0] == ',') {
+	if len(after) > 1 && (after[0] == '=' && after[1] != '=' || after[0] == ':' || after[0] == ',' || len(after) > 2 && after[2] == '=' && after[0] == after[1] && after[0] != '=') {
 		s.occurrence |= given
 	}
 	if qualified := bytes.TrimRight(before[max(0, at-2):], ".:"); len(qualified) < min(at, 2) && len(s.qualifiers) < maxQualifiers {

@@ -59,7 +59,7 @@ func (x *Index) Stale(ctx context.Context, files []collect.File) []Break {
 		}
 	}
 	x.noteCapped(capped)
-	settled := q.settle(breaks, files)
+	settled := q.settle(breaks, files, false)
 	x.Note(q.omitted...)
 	return settled
 }
@@ -82,7 +82,7 @@ func (q *Query) findStale(b *Break, source *Source) {
 		if b.IsModule() && !strings.Contains(d.Node.Text(), b.Word) && !strings.Contains(ref.Expr.Root().LastName(), b.Word) {
 			continue
 		}
-		if v := q.meaning(source, ref.Expr); b.explains(v) {
+		if v := q.meaning(source, ref.Expr); b.breaks(source, v) {
 			b.add(source, ref, v)
 			if d.Name != "" && !slices.Contains(names, d.Name) {
 				names = append(names, d.Name)
@@ -91,7 +91,7 @@ func (q *Query) findStale(b *Break, source *Source) {
 	}
 	for _, name := range names {
 		for _, ref := range source.Symbols.RefsTo(name) {
-			if v := q.meaning(source, ref.Expr); b.explains(v) && (!v.Lost || b.IsModule()) {
+			if v := q.meaning(source, ref.Expr); b.breaks(source, v) && (!v.Lost || b.IsModule()) {
 				b.add(source, ref, v)
 			}
 		}
@@ -135,7 +135,9 @@ func (x *Index) removals(files []collect.File) (breaks []*Break, probes []*probe
 		for _, d := range v.before.Symbols.Decls {
 			old := Def{d, v.before}
 			g, ok := offer(old)
-			if !ok || kept[g].Decl != nil || !worthSeeking(old) || byGap[g] != nil {
+			const private = syntax.Private | syntax.Unexported
+			hidden := ok && kept[g].Decl != nil && kept[g].Is(private) && !d.Is(private) && !had[g].Is(private)
+			if !ok || kept[g].Decl != nil && !hidden || !worthSeeking(old) || byGap[g] != nil {
 				continue
 			}
 			if owner, ok := offer(Def{d.Owner(), v.before}); ok && kept[owner].Decl == nil && d.Owner().Kind != syntax.ImplDecl {
@@ -154,6 +156,9 @@ func (x *Index) removals(files []collect.File) (breaks []*Break, probes []*probe
 			}
 			b := &Break{Name: d.Qualified(), Noun: noun(old), Home: v.before.Path, Gaps: []Gap{g}, resolver: v.before.resolver, Word: p.name}
 			b.Successor, b.WasIn, b.WasAt = successor(old, v.after, had), v.before.Path, d.Node.Line()
+			if b.hidden = hidden; d.Kind == syntax.VarDecl && g.Owner != exportsOwner && old.IsMember() && !d.Is(syntax.Static) {
+				p.required = p.owner // fields have everyday names
+			}
 			if byGap[g] = b; p.name != "" {
 				breaks, probes = append(breaks, b), append(probes, p)
 			}
@@ -196,10 +201,10 @@ func (x *Index) followMoves(files []collect.File, breaks []*Break, probes []*pro
 		}
 	}
 	for i, b := range breaks {
-		if declared[b.Gaps[0]] {
+		if declared[b.Gaps[0]] && !b.hidden {
 			continue
 		}
-		if moved := byName[b.Name]; moved != "" && moved != b.Home {
+		if moved := byName[b.Name]; moved != "" && moved != b.Home && !b.hidden {
 			b.Successor = moved
 		}
 		left, leftProbes = append(left, b), append(leftProbes, probes[i])
@@ -257,7 +262,7 @@ func offered(s *Source) map[Gap]Def {
 	return gaps
 }
 
-// worthSeeking leaves out fields, and what is never called by name or is
+// worthSeeking leaves out the keys of plain objects, and what is never called by name or is
 // likely to have a stand-in.
 func worthSeeking(d Def) bool {
 	switch {
@@ -265,7 +270,7 @@ func worthSeeking(d Def) bool {
 		return false
 	case d.Kind == syntax.VarDecl && d.IsMember():
 		g, _ := offer(d)
-		return g.Owner == exportsOwner || d.Is(syntax.Static) || constantName(d.Name)
+		return g.Owner == exportsOwner || d.Owner().Kind != syntax.ObjectDecl || constantName(d.Name)
 	case d.Kind == syntax.ImportDecl && d.Source.resolver.Rules().Overloads:
 		return false // the class may be in the same package, or generated
 	case d.Kind == syntax.ImportDecl && d.Source.resolver.Rules().SealedModules:
@@ -294,6 +299,8 @@ func noun(d Def) string {
 		return "function"
 	case d.Kind == syntax.TypeDecl, d.Kind == syntax.AliasDecl:
 		return "type"
+	case d.IsMember():
+		return "member"
 	}
 	return "variable"
 }

@@ -2,6 +2,7 @@ package xref
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/tracecheck/tracecheck/internal/lang"
 	"github.com/tracecheck/tracecheck/internal/syntax"
@@ -21,6 +22,8 @@ func (q *Query) Content(v Value) Value {
 		switch {
 		case d.Kind == syntax.ObjectDecl:
 			arms = append(arms, Value{Kind: Instance, Defs: []Def{d}})
+		case d.Is(syntax.Property) && d.Source.resolver.Rules().ClassBodyScope && (v.On == nil || v.On.Kind != Instance):
+			arms = append(arms, Value{}) // the property itself, and not its value
 		case d.Kind == syntax.VarDecl, d.Is(syntax.Property) && len(d.Params) <= 1 && (d.Type != nil || d.Values != nil):
 			arms = append(arms, q.held(d, v.On))
 		case !d.Is(syntax.Property):
@@ -49,7 +52,7 @@ func (q *Query) held(d Def, on *Value) Value {
 		}
 		return Value{Kind: Instance, Defs: class}
 	}
-	if d.Type != nil && on != nil && len(on.Args) > 0 {
+	if d.Type != nil && on != nil && len(on.Args) > 0 && !q.exact {
 		return q.Instantiate(d.Source, d.Type, on)
 	}
 	if v, ok := q.contents[d]; ok {
@@ -66,14 +69,35 @@ func (q *Query) held(d Def, on *Value) Value {
 		}
 		v = oneOf(arms)
 	}
-	if v.Kind == Missing {
+	if v.Kind == Missing || q.exact && uncertain(d) {
 		v = Value{}
+	}
+	if d.Is(syntax.Undescribed) {
+		v = v.Doubting("the declared type of " + d.Name + " may allow it")
 	}
 	if d.Kind == syntax.FuncDecl && d.Is(syntax.Decorated) && d.Source.resolver.Rules().Dynamic {
 		v = v.Doubting("a decorator may change what " + d.Name + " returns")
 	}
 	q.contents[d] = v
 	return v
+}
+
+// uncertain reports whether what d holds or returns may not be what its
+// declaration suggests.
+func uncertain(d Def) bool {
+	rules := d.Source.resolver.Rules()
+	switch {
+	case !rules.Dynamic:
+		return d.Is(syntax.Async)
+	case d.Kind == syntax.FuncDecl:
+		return d.Type == nil || d.Is(syntax.Async) && rules.ClassBodyScope && !d.Is(syntax.Property)
+	case !rules.ClassBodyScope:
+		return false
+	case d.Type != nil:
+		return d.Local() && len(d.Values) > 1 // nothing holds a new value to the annotation
+	}
+	// What a class's body assigns may be a descriptor, or become a member of an enum.
+	return d.Owner() != nil && d.Source.Symbols.ScopeAt(d.Node) == d.Scope
 }
 
 // Instantiate is a value of the type e. on gives the arguments for type parameters.
@@ -101,9 +125,12 @@ func (q *Query) Instantiate(s *Source, e *syntax.Expr, on *Value) Value {
 	return q.resolve(s, e).each(func(t Value) Value {
 		switch {
 		case t.Kind == Foreign && rules.Transparent.Has(t.Name) && len(args) > 0:
+			if q.exact && !rules.Dynamic || strings.EqualFold(t.Name, "type") {
+				return args[0].Doubting(t.Name + " has members of its own")
+			}
 			return args[0]
 		case t.Kind == Foreign && !rules.Opaque.Has(t.Name):
-			return Value{Kind: Foreign, Name: t.Name, Args: args}
+			return Value{Kind: Foreign, Name: t.Name, Args: args, On: t.On}
 		case t.Kind == Instance, t.Kind == Null:
 			return t
 		case t.Kind == IsModule:
@@ -122,7 +149,7 @@ func (q *Query) instanceOf(types []Def, args []Value, on *Value) Value {
 		return q.Instantiate(d.Source, d.Type, &Value{Args: args})
 	case syntax.TypeParamDecl:
 		ofType := d.Scope.Kind != syntax.FuncScope || d.Scope.Owner.Receiver != nil
-		if ofType && on != nil && d.Index < len(on.Args) {
+		if ofType && !q.exact && on != nil && d.Index < len(on.Args) {
 			return on.Args[d.Index]
 		}
 		if bound := q.Instantiate(d.Source, d.Type, nil); bound.Kind == Instance || bound.Kind == Either {
@@ -161,6 +188,7 @@ func (q *Query) result(s *Source, callee Value) Value {
 	switch callee = q.Whole(callee); callee.Kind {
 	case Foreign:
 		switch on := callee.On; {
+		case q.exact:
 		case on != nil && len(on.Args) > 0 && rules.Peeling.Has(callee.Name):
 			return unwrap(*on)
 		case on != nil && len(on.Args) > 0 && rules.Keeping.Has(callee.Name):
@@ -174,6 +202,15 @@ func (q *Query) result(s *Source, callee Value) Value {
 		}
 	case Definition:
 		var arms []Value
+		if q.exact && rules.Overloads && callee.Defs[0].Kind == syntax.FuncDecl {
+			var open bool
+			if callee.Defs, open = q.Overloads(callee.Defs[0]); open || callee.On == nil || len(q.bases(*callee.On)) > 1 {
+				return Value{}
+			}
+		}
+		if q.exact && len(callee.Defs) > maxAlternatives {
+			return Value{}
+		}
 		for _, d := range callee.Defs[:min(len(callee.Defs), maxAlternatives)] {
 			switch {
 			case d.Kind == syntax.FuncDecl:
@@ -189,6 +226,7 @@ func (q *Query) result(s *Source, callee Value) Value {
 	return Value{}
 }
 
+// Capitalised reports whether name starts with an ASCII capital.
 func Capitalised(name string) bool { return name != "" && 'A' <= name[0] && name[0] <= 'Z' }
 
 // Underlying is what an instance of a Go type such as `type List []Item` is made of.
@@ -206,6 +244,10 @@ func (q *Query) element(v Value) Value {
 			return Value{}
 		}
 	case v.Kind != Foreign:
+		return Value{}
+	}
+	const lists WordList = "list List Sequence Iterable set Set Array ReadonlyArray Vec"
+	if q.exact && v.Name != "" && (!lists.Has(v.Name) || len(v.Args) != 1) {
 		return Value{}
 	}
 	switch len(v.Args) {
@@ -229,6 +271,14 @@ func part(s *Source, v Value, index int) Value {
 		return v // as in Go's `v, ok := m[key]`
 	}
 	return Value{}
+}
+
+// unwrapped is what awaiting v, or taking its option or result off, yields.
+func (q *Query) unwrapped(v Value) Value {
+	if q.exact && (v.Kind != Foreign || !WordList("Promise Option Result").Has(v.Name)) {
+		return Value{}
+	}
+	return unwrap(v)
 }
 
 // unwrap takes off a promise, an option, a result or a map.
@@ -298,12 +348,21 @@ func (q *Query) bases(v Value) []Value {
 	for _, d := range v.Defs {
 		for _, e := range d.Bases {
 			base := q.Instantiate(d.Source, e, &v)
-			if base.Kind != Foreign || !d.Source.resolver.Rules().InertBases.Has(base.Name) {
+			if !isInert(base, d.Source.resolver.Rules()) {
 				bases = append(bases, base)
 			}
 		}
 	}
 	return bases
+}
+
+// isInert reports whether a base type adds no member of note.
+func isInert(base Value, rules *Rules) bool {
+	home := base.On
+	for home != nil && home.On != nil {
+		home = home.On
+	}
+	return base.Kind == Foreign && rules.InertBases.Has(base.Name) && (home == nil || rules.InertHomes == "" || rules.InertHomes.Has(home.Name))
 }
 
 // derives reports whether t is ancestor or inherits from it.

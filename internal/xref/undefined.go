@@ -11,51 +11,102 @@ import (
 	"github.com/tracecheck/tracecheck/internal/syntax"
 )
 
-// Undefined finds the names that a change starts to use and that the
-// repository's own modules certainly lack. What the change itself removed is
-// left to [Index.Stale]. A module whose text holds the name is not parsed.
+// Undefined finds the names that a change starts to use, or leaves without their
+// declaration, and that are not where the code looks for them. What the change
+// removed from a module or a type is left to [Index.Stale].
 func (x *Index) Undefined(ctx context.Context, files []collect.File) []Break {
-	skim := x.newQuery(ctx, proofBudget/4, pathsOf(files)...)
-	skim.focusOn("")
-	q := x.newQuery(ctx, brokenBudget, pathsOf(files)...)
-	q.Thorough = true
+	skim, look, q := x.lookingQuery(ctx, files), x.lookingQuery(ctx, files), x.provingQuery(ctx, files)
+	q.exact = true
 	var breaks []*Break
-	for _, f := range files {
-		if f.Kind == collect.Deleted || x.resolverOf(f.Path) == nil || lang.IsFixture(f.Path) || ctx.Err() != nil {
-			continue
-		}
-		source := skim.Load(f.Path)
-		if source == nil {
-			continue
-		}
-		q.sources[f.Path] = source
-		for _, ref := range newRefs(f, source) {
-			if skim.Skimming = ref.Name; skim.meaning(source, ref.Expr).Kind != Missing {
+	for f, source := range skim.changedSources(files) {
+		look.sources[f.Path], q.sources[f.Path] = source, source
+		for _, ref := range slices.Concat(writtenImports(f, source), writtenRefs(f, source), orphanedRefs(f, source)) {
+			// A module whose text holds a name is trusted to declare it, unless a type is needed from it.
+			first := look
+			if ref.Import || ref.Expr.Op == syntax.NameOp {
+				first, skim.Skimming = skim, ref.Name
+			}
+			if ref.Macro || !first.lacks(source, ref, first.meaning(source, ref.Expr)) {
 				continue
 			}
 			v := q.meaning(source, ref.Expr)
-			static := v.On == nil || v.On.Kind == Definition && source.resolver.Rules().Overloads && ref.Call != nil
-			if v.Kind != Missing || v.Doubt != "" || len(v.Gaps) == 0 || !static {
+			if v.Doubt != "" || !q.lacks(source, ref, v) || (Use{Ref: ref, Source: source}).inPlace().Doubt != "" || q.lackedBefore(f, ref, v) {
 				continue
 			}
-			i := slices.IndexFunc(breaks, func(b *Break) bool { return b.Gaps[0] == v.Gaps[0] })
+			b := undefinedBreak(source, ref, v)
+			i := slices.IndexFunc(breaks, func(other *Break) bool { return other.Gaps[0] == b.Gaps[0] })
 			if i < 0 {
-				i, breaks = len(breaks), append(breaks, undefinedBreak(source, ref, v))
+				i, breaks = len(breaks), append(breaks, b)
 			}
 			breaks[i].add(source, ref, v)
 		}
+	}
+	if n := len(look.overBudget); n > 0 {
+		x.Note("new uses of what is in " + counted(n, "file") + " were not checked, to keep within the budget for parsing")
 	}
 	if breaks == nil {
 		return nil
 	}
 	removed, _ := x.removals(files)
 	breaks = slices.DeleteFunc(breaks, func(b *Break) bool {
-		return q.mayBeGenerated(b) || slices.ContainsFunc(removed, func(r *Break) bool { return r.explains(Value{Kind: Missing, Gaps: b.Gaps}) })
+		return len(b.Uses) == 0 || q.mayBeGenerated(b) || slices.ContainsFunc(removed, func(r *Break) bool {
+			return r.explains(Value{Kind: Missing, Gaps: b.Gaps}) || r.hidden && r.Gaps[0] == b.Gaps[0]
+		})
 	})
-	return slices.DeleteFunc(q.settle(breaks, files), func(b Break) bool { return b.Uses[0].Doubt != "" })
+	return slices.DeleteFunc(q.settle(breaks, files, true), func(b Break) bool { return b.Uses[0].Doubt != "" && !q.isNovel(&b) })
+}
+
+// lacks reports whether v, the meaning of ref, seems to be nothing that the code can use.
+func (q *Query) lacks(s *Source, ref syntax.Ref, v Value) bool {
+	switch {
+	case v.Kind == Definition:
+		return hiddenFrom(s, v)
+	case v.Kind == Missing && !q.Thorough && v.On == nil:
+		return true // a closer look will tell
+	case len(v.Gaps) == 0:
+		return false
+	case v.Kind == Foreign:
+		return ref.Expr.Op == syntax.NameOp && v.Gaps[0].Name == ref.Name && visibleDecls(s, ref.Expr) == nil && v.Doubt == ""
+	}
+	return v.Kind == Missing && v.Doubt == ""
+}
+
+// hiddenFrom reports whether v is private, and s may not use it.
+func hiddenFrom(s *Source, v Value) bool {
+	return v.Kind == Definition && !slices.ContainsFunc(v.Defs, func(d Def) bool { return !s.resolver.Hides(d, s) })
+}
+
+// lackedBefore reports whether the baseline used the name in the same way, and so
+// shows that something out of sight supplies it.
+func (q *Query) lackedBefore(f collect.File, ref syntax.Ref, v Value) bool {
+	if ref.Import || !HasWord(f.Before, ref.Name) {
+		return false
+	}
+	before := q.parse(f.Path, f.Before)
+	return before == nil || slices.ContainsFunc(before.Symbols.RefsTo(ref.Name), func(old syntax.Ref) bool {
+		was := q.meaning(before, old.Expr)
+		return q.lacks(before, old, was) && (v.Kind == Definition || len(was.Gaps) > 0 && was.Gaps[0] == v.Gaps[0])
+	})
+}
+
+// isNovel reports whether a break that is in doubt is worth a lead: no unchanged
+// code knows the name, or it is a bare one that may need an import.
+func (q *Query) isNovel(b *Break) bool {
+	use := b.Uses[0]
+	if b.IsModule() || use.Import || b.hidden {
+		return false
+	}
+	paths, all := q.sought(use.Source, b.Word, 0)
+	return use.Expr.Op == syntax.NameOp || all && !slices.ContainsFunc(paths, func(p string) bool {
+		return !slices.ContainsFunc(b.Uses, func(u Use) bool { return u.Source.Path == p })
+	})
 }
 
 func undefinedBreak(source *Source, ref syntax.Ref, v Value) *Break {
+	if v.Kind == Definition {
+		d := v.Defs[0]
+		return &Break{Name: d.Name, Noun: "public " + noun(d), Home: d.Source.Path, Gaps: []Gap{gapOf(d)}, resolver: source.resolver, Word: d.Name, hidden: true}
+	}
 	g := v.Gaps[0]
 	b := &Break{Name: g.Name, Noun: "name", Home: g.Home, Gaps: v.Gaps, resolver: source.resolver, Word: cmp.Or(longestWord(g.Name), ref.Name)}
 	switch {
@@ -63,10 +114,16 @@ func undefinedBreak(source *Source, ref syntax.Ref, v Value) *Break {
 		b.Name, b.Noun, b.Home = cmp.Or(ref.Expr.Root().LastName(), ref.Name), "module", ""
 	case g.Owner == exportsOwner:
 		b.Noun = "export"
-	case v.On != nil:
-		b.Noun, b.Home = "method", v.On.Defs[0].Source.Path
+	case v.On != nil && len(v.On.Defs) > 0:
+		t := v.On.Defs[0]
+		b.Noun, b.Home = "member", t.Source.Path
+		if t.Name != "" {
+			b.Home = "`" + t.Name + "` in " + b.Home
+		}
 	case source.resolver.Rules().ClosedWorld:
 		b.Home = "package " + g.Home[len(Folder(g.Home)):]
+	case !lang.Of(g.Home).Parsed():
+		b.Home = source.Path
 	}
 	return b
 }
@@ -83,63 +140,65 @@ func (q *Query) mayBeGenerated(b *Break) bool {
 
 // namedAsBuilt reports whether a module's name says that a tool writes it.
 func namedAsBuilt(name string) bool {
-	name = strings.ToLower(name)
-	return slices.ContainsFunc([]string{"generated", "_pb", ".gen", "$types", "+types"}, func(mark string) bool { return strings.Contains(name, mark) })
+	return ContainsAny(strings.ToLower(name), "generated", "_pb", ".gen", "$types", "+types")
 }
 
-// newRefs lists the imports, paths through modules and bare calls that a file
-// did not have before. In a file that moved, every import counts.
-func newRefs(f collect.File, source *Source) []syntax.Ref {
-	moved := Folder(f.BasePath()) != Folder(f.Path)
-	added := func(n syntax.Node) bool {
-		i, _ := slices.BinarySearchFunc(f.Hunks, n.Line(), func(h collect.Hunk, line int) int { return h.After.End - line })
-		return i < len(f.Hunks) && f.Hunks[i].After.Contains(n.Line())
+// Unbound returns the bare names that s uses and that nothing in the repository declares for it.
+func (q *Query) Unbound(s *Source) (names []string) {
+	if known, ok := q.unbound[s.File]; ok {
+		return known
 	}
-	var refs []syntax.Ref
-	for _, d := range source.Symbols.Decls {
-		switch {
-		case d.Kind == syntax.ModuleDecl && d.Members == nil && added(d.NameNode) && !d.Is(syntax.Conditional):
-			refs = append(refs, syntax.Ref{Name: d.Name, Node: d.NameNode, Expr: &syntax.Expr{Op: syntax.ModuleOp, Name: d.Name, Node: d.NameNode}, Import: true})
-		case d.Kind == syntax.ImportDecl && d.Values[0] != nil && d.Values[0].Root() != nil && !d.Node.Is(lang.Shorthand):
-			if ref := importRef(d); moved || added(ref.Node) || ref.Expr.Root().Node.Ok() && added(ref.Expr.Root().Node) {
-				refs = append(refs, ref)
-			}
+	for _, ref := range s.Symbols.RefsIn(1, s.File.Root().EndLine()) {
+		if ref.Expr.Op == syntax.NameOp && !ref.Write && !slices.Contains(names, ref.Name) && visibleDecls(s, ref.Expr) == nil && q.lacks(s, ref, q.meaning(s, ref.Expr)) {
+			names = append(names, ref.Name)
 		}
 	}
-	rules := source.resolver.Rules()
-	known := map[string]bool{}
-	for _, h := range f.Hunks {
-		if h.After.Len() == 0 {
-			continue
-		}
-		for _, ref := range source.Symbols.RefsIn(h.After.Start, h.After.End) {
-			root := ref.Expr.Root()
-			if ref.Import || ref.Write || ref.Macro || root == nil || root.Op != syntax.NameOp && root.Op != syntax.ModuleOp || isVariable(source, root) {
-				continue
-			}
-			spelling := ref.Name
-			if ref.Expr != root {
-				spelling = source.File.Text[min(root.Node.StartByte(), ref.Node.StartByte()):ref.Node.EndByte()]
-			} else if ref.Call == nil || !rules.ClosedWorld && !rules.ClassBodyScope {
-				continue // elsewhere a bare name may be a global or come from a prelude
-			}
-			if _, ok := known[spelling]; !ok {
-				known[spelling] = HasWord(f.Before, spelling)
-			}
-			if !known[spelling] {
-				refs = append(refs, ref)
-			}
-		}
-	}
-	return refs
+	q.unbound[s.File] = names
+	return names
 }
 
-// isVariable reports whether the name e is one of its file's variables.
-func isVariable(s *Source, e *syntax.Expr) bool {
-	for scope := s.Symbols.ScopeAt(e.Node); scope != nil; scope = scope.Parent {
-		if decls := Visible(scope.Lookup(e.Name), e); len(decls) > 0 {
-			return decls[0].Kind == syntax.VarDecl
+// Hosted says why a bare name may come from whatever runs c's file, going by the
+// other names that are used without a declaration. It returns "" if none does.
+func (q *Query) Hosted(c *Claim) string {
+	const many = 4
+	paths, _ := q.Naming(c, c.Word)
+	for _, p := range paths[:min(len(paths), 2*many)] {
+		if changed := slices.ContainsFunc(c.Change, func(f collect.File) bool { return f.Path == p }); !changed && q.Load(p) != nil && slices.Contains(q.Unbound(q.Load(p)), c.Word) {
+			return Works
+		}
+	}
+	i := slices.IndexFunc(c.Change, func(f collect.File) bool { return f.Path == c.Source.Path })
+	if i >= 0 && c.Change[i].Before != "" {
+		if before := q.parse(c.Source.Path, c.Change[i].Before); before == nil || len(q.Unbound(before)) > 0 {
+			return "the file used other names without declaring them"
+		}
+	} else if len(q.Unbound(c.Source)) >= many {
+		return "the file uses many names without declaring them"
+	}
+	return ""
+}
+
+// Misspells reports whether c's bare name is one slip of the keys from a name in scope.
+func (c *Claim) Misspells() bool {
+	for scope := c.Source.Symbols.ScopeAt(c.Node); scope != nil; scope = scope.Parent {
+		if slices.ContainsFunc(scope.Decls, func(d *syntax.Decl) bool { return oneSlipApart(d.Name, c.Word) }) {
+			return true
 		}
 	}
 	return false
+}
+
+// oneSlipApart reports whether two longer names differ by one letter, or by two that changed places.
+func oneSlipApart(a, b string) bool {
+	const shortest = 5
+	if min(len(a), len(b)) < shortest || a == b || strings.EqualFold(a[:1], b[:1]) && a[1:] == b[1:] {
+		return false
+	}
+	for a != "" && b != "" && a[0] == b[0] {
+		a, b = a[1:], b[1:]
+	}
+	for a != "" && b != "" && a[len(a)-1] == b[len(b)-1] {
+		a, b = a[:len(a)-1], b[:len(b)-1]
+	}
+	return len(a) <= 1 && len(b) <= 1 || len(a) == 2 && len(b) == 2 && a[0] == b[1] && a[1] == b[0]
 }

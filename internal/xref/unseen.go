@@ -6,42 +6,51 @@ import (
 	"strings"
 
 	"github.com/tracecheck/tracecheck/collect"
-	"github.com/tracecheck/tracecheck/internal/syntax"
 )
 
-// unseenSupplier says what, out of the resolver's sight, may supply the name
-// that b lacks, or returns "".
-func (q *Query) unseenSupplier(b *Break, files []collect.File) string {
-	changed := func(test func(f collect.File) bool) bool { return slices.ContainsFunc(files, test) }
+// unseenSupplier asks whether a dependency, or code in another language, may
+// supply what is missing.
+func (q *Query) unseenSupplier(c *Claim) string {
 	switch {
-	case b.IsModule():
-		if changed(func(f collect.File) bool { return addsDependency(f, b.Word) }) {
+	case c.OfModule():
+		if slices.ContainsFunc(c.Change, func(f collect.File) bool { return addsDependency(f, c.Word) }) {
 			return "a new dependency may provide it"
 		}
-	case b.Gaps[0].Owner == "":
-		if p := q.siblingNaming(b, files); p != "" {
+		if c.Value.Kind == Foreign && q.DependsOn(c.Source.Path, c.Word) {
+			return "a dependency may provide it"
+		}
+	case c.Absent():
+		if p := q.siblingNaming(c); p != "" && c.New {
+			return Works
+		} else if p != "" {
 			return p + " is in another language, and may provide it"
 		}
-	case !b.resolver.Rules().Dynamic && changed(func(f collect.File) bool { return q.attachesIndirectly(f, b) }):
-		return "a method of that name is declared for an alias or a type parameter"
 	}
-	return b.resolver.Supplier(q, b, files)
+	return ""
 }
 
-// FilesNaming lists the files of b's language that hold word, nearest first.
-func (q *Query) FilesNaming(b *Break, word string) (paths []string) {
-	p := &probe{name: word, resolver: b.resolver, from: b.Uses[0].Source.Path, needs: used}
-	q.scan([]*probe{p}, false)
-	for _, h := range p.hits {
-		paths = append(paths, h.path)
-	}
-	return paths
+func listsDependencies(p string) bool {
+	const manifests WordList = "pyproject setup Pipfile package Cargo go pom build environment"
+	return manifests.Has(Stem(p)) || strings.Contains(p, "requirements")
 }
 
 func addsDependency(f collect.File, name string) bool {
-	const manifests WordList = "pyproject setup Pipfile package Cargo go pom build"
-	listsDependencies := manifests.Has(Stem(f.Path)) || strings.HasPrefix(path.Base(f.Path), "requirements")
-	return listsDependencies && strings.Count(strings.ReplaceAll(f.After, "-", "_"), name) > strings.Count(strings.ReplaceAll(f.Before, "-", "_"), name)
+	return listsDependencies(f.Path) && strings.Count(strings.ReplaceAll(f.After, "-", "_"), name) > strings.Count(strings.ReplaceAll(f.Before, "-", "_"), name)
+}
+
+// DependsOn reports whether a manifest above p seems to list a package called name.
+func (q *Query) DependsOn(p, name string) bool {
+	name = strings.ToLower(name)
+	return q.Holding("depends on "+name+" in "+Folder(p), func(other string) bool {
+		return listsDependencies(other) && strings.HasPrefix(p, strings.TrimSuffix(Folder(other), "requirements/"))
+	}, func(text string) bool {
+		for line := range strings.Lines(strings.ToLower(strings.ReplaceAll(text, "-", "_"))) {
+			if key := LeadingWord(strings.TrimLeft(line, " \t\"")); key != "name" && (HasWord(line, name) || HasWord(line, "py"+name) || HasWord(line, "python_"+name)) {
+				return true
+			}
+		}
+		return false
+	}) != ""
 }
 
 // Gains reports whether the change gives f more of any of the texts.
@@ -49,54 +58,26 @@ func Gains(f collect.File, texts ...string) bool {
 	return slices.ContainsFunc(texts, func(text string) bool { return strings.Count(f.After, text) > strings.Count(f.Before, text) })
 }
 
-// siblingNaming returns a file that holds b's name and is compiled into the same
-// package from another language. It looks in the change, and beside the use.
-func (q *Query) siblingNaming(b *Break, files []collect.File) string {
-	isSibling := func(p string) bool { return path.Ext(p) != "" && b.resolver.Rules().Siblings.Has(path.Ext(p)[1:]) }
-	declares := func(text string) bool {
-		for at := range WordOffsets(text, b.Word) {
+// siblingNaming returns a file that declares c's name in another language that
+// compiles into the same packages.
+func (q *Query) siblingNaming(c *Claim) string {
+	siblings := c.Source.resolver.Rules().Siblings
+	if siblings == "" {
+		return ""
+	}
+	return q.Holding("declares "+c.Word+" among "+string(siblings), func(p string) bool {
+		near := !c.OfMember() && !c.Source.resolver.Rules().ClosedWorld || Folder(p) == Folder(c.Break.Gaps[0].Home) ||
+			slices.ContainsFunc(c.Change, func(f collect.File) bool { return f.Path == p })
+		return path.Ext(p) != "" && siblings.Has(path.Ext(p)[1:]) && near
+	}, func(text string) bool {
+		for at := range WordOffsets(text, c.Word) {
 			if before := strings.Fields(text[max(0, at-20):at]); len(before) > 0 && declaringWords.Has(before[len(before)-1]) {
 				return true
 			}
 		}
 		return false
-	}
-	for _, f := range files {
-		if isSibling(f.Path) && declares(f.After) {
-			return f.Path
-		}
-	}
-	for _, dir := range []string{Folder(b.Uses[0].Source.Path), Folder(b.Gaps[0].Home)} {
-		for _, p := range WithPrefix(q.Tree.Paths(), dir) {
-			if Folder(p) != dir || !isSibling(p) {
-				continue
-			}
-			if text, err := q.Text(p); err != nil || declares(text) {
-				return p
-			}
-		}
-	}
-	return ""
+	})
 }
 
 // declaringWords come before a name that a sibling language declares.
 const declaringWords WordList = "class interface object trait enum record message struct service templ func type"
-
-// attachesIndirectly reports whether f declares a method of b's name, and gives
-// methods to an alias or, by a blanket impl, to a type parameter.
-func (q *Query) attachesIndirectly(f collect.File, b *Break) bool {
-	if q.resolverOf(f.Path) != b.resolver || !HasWord(f.After, b.Word) {
-		return false
-	}
-	s := q.Load(f.Path)
-	if s == nil || !slices.ContainsFunc(s.Symbols.Decls, func(d *syntax.Decl) bool { return d.Name == b.Word && Def{d, s}.IsMember() }) {
-		return false
-	}
-	return slices.ContainsFunc(s.Symbols.Decls, func(d *syntax.Decl) bool {
-		if d.Receiver == nil {
-			return false
-		}
-		v := q.meaning(s, d.Receiver)
-		return v.Kind == Definition && (v.Defs[0].Kind == syntax.AliasDecl || v.Defs[0].Kind == syntax.TypeParamDecl)
-	})
-}

@@ -32,9 +32,6 @@ type Use struct {
 	Excused bool
 	// Bound says that the call supplies a receiver apart from its arguments.
 	Bound bool
-	// Overridden says that another class's method of that name may take the
-	// call. Only [Index.Calls] sets it.
-	Overridden bool
 	// Test says that the use is in test code.
 	Test bool
 

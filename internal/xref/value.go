@@ -82,11 +82,14 @@ func oneOf(arms []Value) Value {
 			parts = arm.Args
 		}
 		for _, part := range parts {
-			repeated := slices.ContainsFunc(kept, func(k Value) bool {
+			repeated := slices.IndexFunc(kept, func(k Value) bool {
 				return k.Kind == part.Kind && k.Kind != Tuple && k.Name == part.Name && k.Module == part.Module &&
+					(k.Kind != Missing || slices.Equal(k.Gaps, part.Gaps)) &&
 					slices.EqualFunc(k.Defs, part.Defs, Def.Same)
 			})
-			if part.Kind != Null && !repeated {
+			if repeated >= 0 {
+				kept[repeated] = kept[repeated].Doubting(part.Doubt).Doubting(arm.Doubt)
+			} else if part.Kind != Null {
 				kept = append(kept, part.Doubting(arm.Doubt))
 			}
 		}

@@ -32,6 +32,7 @@ import (
 	"github.com/tracecheck/tracecheck/internal/checks/injection"
 	"github.com/tracecheck/tracecheck/internal/checks/loggedsecret"
 	"github.com/tracecheck/tracecheck/internal/checks/missingcase"
+	"github.com/tracecheck/tracecheck/internal/checks/missingmember"
 	"github.com/tracecheck/tracecheck/internal/checks/missingreturn"
 	"github.com/tracecheck/tracecheck/internal/checks/mixedunits"
 	"github.com/tracecheck/tracecheck/internal/checks/offbyone"
@@ -53,6 +54,7 @@ import (
 	"github.com/tracecheck/tracecheck/internal/checks/unreleased"
 	"github.com/tracecheck/tracecheck/internal/checks/unusedvalue"
 	"github.com/tracecheck/tracecheck/internal/checks/weakenedtest"
+	"github.com/tracecheck/tracecheck/internal/checks/wrongcall"
 	"github.com/tracecheck/tracecheck/internal/checks/wrongerror"
 	"github.com/tracecheck/tracecheck/internal/checks/zerodivisor"
 	"github.com/tracecheck/tracecheck/internal/lang"
@@ -91,6 +93,8 @@ func declared() []*checks.Check {
 		changedsignature.Check,
 		undefinedname.Check,
 		undeclaredimport.Check,
+		wrongcall.Check,
+		missingmember.Check,
 		conflictmarker.Check,
 		addedsecret.Check,
 

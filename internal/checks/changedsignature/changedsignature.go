@@ -21,6 +21,7 @@ var Check = &checks.Check{
 	Kind:    packets.Proven,
 	Summary: "A call fitted a function's parameters before the change, and no longer does.",
 	Doc: "It compares the number of arguments, Python's keywords and the number of Go's results. It does not compare types. " +
+		"A field that is added to a dataclass or a record, and a class's first constructor, count too. " +
 		"There is one finding for each function, with all such calls in `related`.\n\n" +
 		"It is a lead when the function is decorated or exists in several builds. " +
 		"JavaScript allows any number of arguments, so there it is a lead too, and only for a call whose arguments have shifted " +
@@ -50,15 +51,11 @@ func run(p *checks.Pass) {
 	}) {
 		r := changed[i]
 		uses = slices.DeleteFunc(uses, func(u xref.Use) bool {
-			return u.Tie != xref.Direct || u.Excused || u.Overridden || !breaks(r, u.Call, u.Bound) || harmless(r, u)
+			return u.Tie != xref.Direct || u.Excused || !breaks(r, u.Call, u.Bound) || harmless(r, u)
 		})
-		if len(uses) == 0 {
+		if uses = p.After.CertifyCalls(p.Context, uses, p.Change.Files); len(uses) == 0 {
 			continue
 		}
-		for j := range uses {
-			uses[j].Doubt = cmp.Or(uses[j].Doubt, doubt(r, uses[j]))
-		}
-		slices.SortStableFunc(uses, func(a, b xref.Use) int { return min(len(a.Doubt), 1) - min(len(b.Doubt), 1) })
 		d := r.After[0]
 		name := strings.TrimSuffix(d.Qualified(), "."+syntax.Initializer)
 		p.ReportUses(uses, func(uses []xref.Use) checks.Finding {
@@ -152,31 +149,4 @@ func harmless(r xref.Revision, u xref.Use) bool {
 		return slices.ContainsFunc(forms, func(form string) bool { return strings.Contains(body, strings.Replace(form, "_", name, 1)) })
 	}
 	return !has(" _.", "(_.", " _[", " _(") || has("if (_)", "!_", "_ ?", "_?.", "_ ||", "_ &&", "_ ==", "_ !=", "typeof _")
-}
-
-func doubt(r xref.Revision, u xref.Use) string {
-	d := r.After[0]
-	owner := d.Owner()
-	switch language := d.Source.File.Language; {
-	case untyped(r, u):
-		return "JavaScript allows any number of arguments"
-	case d.Is(syntax.Decorated) && language.Family != lang.Java:
-		return "a decorator may change its signature"
-	case language.Family == lang.Python && (len(r.After) > 1 || len(d.Scope.Lookup(d.Name)) > 1):
-		return "it is defined more than once"
-	case language.Family == lang.Script && mayBeVoid(d, u.Call.Args):
-		return "an argument of a void type may be left out"
-	case language.Family == lang.Java && owner != nil && owner.Members.Open:
-		return "the compiler or Lombok may add an overload"
-	}
-	return ""
-}
-
-// mayBeVoid reports whether the type of a parameter is the file's alias of void.
-func mayBeVoid(d xref.Def, position int) bool {
-	name := d.Node.Slot(lang.Parameters).Child(position).Slot(lang.Type).Child(0).Text()
-	return slices.ContainsFunc(d.Source.Symbols.Top.Lookup(name), func(alias *syntax.Decl) bool {
-		value := alias.Node.Slot(lang.Value)
-		return !value.Is(lang.FunctionType) && slices.Contains(strings.Fields(value.Text()), "void")
-	})
 }

@@ -3,13 +3,16 @@ package conflictmarker
 
 import (
 	"path"
+	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/tracecheck/tracecheck/collect"
+	"github.com/tracecheck/tracecheck/packets"
+
 	"github.com/tracecheck/tracecheck/internal/checks"
 	"github.com/tracecheck/tracecheck/internal/checks/code"
-	"github.com/tracecheck/tracecheck/packets"
+	"github.com/tracecheck/tracecheck/internal/lang"
 )
 
 // Check is conflict-marker.
@@ -20,8 +23,8 @@ var Check = &checks.Check{
 	Doc: `There is one finding for each conflict, at its first marker.
 
 It is only a lead where the markers could be meant: inside a string or a comment,
-or when a file with no grammar has one marker without the others. It stays quiet
-in a patch, in a fenced block of a document, and in the data and strings of tests.`,
+or when a file with no grammar has one marker without the others, or speaks of conflicts. It stays quiet
+for labels such as SEARCH and REPLACE, in a patch, in a fenced block of a document, and in the data and strings of tests.`,
 	AnyText: true,
 	Tests:   true,
 	Rank:    0.5,
@@ -42,7 +45,10 @@ func run(p *checks.Pass) {
 				at = tree.NodeAt(c.offset, c.offset+1)
 			}
 			quoted := at.IsComment() || code.IsString(at) || code.IsString(at.Parent())
-			unsure := quoted || tree == nil && !c.whole
+			if isTemplate(file.New.Line(c.lines[0]), file.New.Line(c.lines[len(c.lines)-1])) && (quoted || tree == nil) {
+				continue
+			}
+			unsure := quoted || tree == nil && (!c.whole || mayQuote(file, c))
 			if !slices.ContainsFunc(c.lines, func(line int) bool { return file.New.Changed(collect.Range{Start: line, End: line}) }) ||
 				file.InTest(c.lines[0]) && (quoted || tree == nil) {
 				continue
@@ -60,6 +66,35 @@ func run(p *checks.Pass) {
 		}
 	}
 }
+
+// isTemplate reports whether markers are labelled as in a format for edits, such
+// as SEARCH and REPLACE, and not as a merge labels its sides.
+func isTemplate(opening, closing string) bool {
+	const sides = "HEAD LOCAL REMOTE OURS THEIRS MINE BASE"
+	isPlaceholder := func(marker string) bool {
+		label := strings.TrimSpace(strings.TrimLeft(marker, "<>"))
+		return label != "" && strings.Trim(label, "ABCDEFGHIJKLMNOPQRSTUVWXYZ_ ") == "" && !code.OneOf(label, sides)
+	}
+	return isPlaceholder(opening) && (isPlaceholder(closing) || closing == "=======")
+}
+
+// mayQuote reports whether a file with no grammar may show a conflict on purpose:
+// as prose about merging, or within a here-document or a long string.
+func mayQuote(file *checks.File, c conflict) bool {
+	above := file.New.Text(collect.Range{Start: 1, End: c.lines[0] - 1})
+	if file.Language.Has(lang.Prose) || !file.Language.Known() {
+		near := strings.ToLower(path.Dir(file.Path) + file.New.Text(collect.Range{Start: c.lines[0] - 10, End: c.lines[0] - 1}))
+		return strings.Contains(near, "conflict") || strings.Contains(near, "marker") || strings.Contains(near, "prompt")
+	}
+	for _, opened := range hereDocument.FindAllStringSubmatchIndex(above, -1) {
+		if !code.Mentions(above[opened[1]:], above[opened[2]:opened[3]]) {
+			return true
+		}
+	}
+	return strings.Count(above, `"""`)%2 == 1 || strings.Count(above, "'''")%2 == 1 || strings.Count(above, "<pre") > strings.Count(above, "</pre")
+}
+
+var hereDocument = regexp.MustCompile(`[^<]<<<?[-~]? ?['"]?([A-Z_]{2,})`)
 
 type conflict struct {
 	lines  []int // of its markers

@@ -14,7 +14,7 @@ import (
 var Check = &checks.Check{
 	ID:      "stale-use",
 	Kind:    packets.Proven,
-	Summary: "A function, method, type, export, import or module that the change removed, renamed or moved is still used.",
+	Summary: "A function, member, type, export, import or module that the change removed, renamed, moved or made private is still used.",
 	Doc: "Every file that can see the name is searched, changed or not. There is one finding for each symbol, at its first use, " +
 		"with all its uses in `related`.\n\n" +
 		"It is a proof when imports and declared types lead from the use to the place that lost the name, and nothing else can supply it. " +
@@ -44,6 +44,8 @@ func run(p *checks.Pass) {
 
 func fate(b xref.Break) string {
 	switch {
+	case b.Hidden():
+		return "made private in " + b.Home
 	case b.Home == "" && b.Successor == "":
 		return "removed"
 	case b.Home == "":

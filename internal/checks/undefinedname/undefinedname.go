@@ -9,15 +9,16 @@ import (
 	"github.com/tracecheck/tracecheck/packets"
 )
 
-// Check finds a new use of a name that the repository's own module lacks.
+// Check finds a new use of a name that is not where the code looks for it.
 var Check = &checks.Check{
 	ID:      "undefined-name",
 	Kind:    packets.Proven,
-	Summary: "New code uses a name or a module that the repository's own code does not define.",
-	Doc: "It looks at new imports, at names reached through an imported module or a Java class, and at bare calls in Go and Python. " +
+	Summary: "New code uses a name, a member or a module that is not there: a misspelling, an invented method or a forgotten import.",
+	Doc: "It looks at new imports, bare names and members of the repository's own types, and at names whose declaration the change took out. " +
 		"In a file that moved to another folder, it looks at every import.\n\n" +
-		"It reports proofs only. It stays quiet for other people's packages, for members of objects, " +
-		"and wherever a wildcard, a macro, a generator or an ignored file may supply the name.",
+		"It is a lead where the program that runs the file may supply a bare name, or where the receiver may be of another type and no other file has the name. " +
+		"It stays quiet for other people's packages and types, and wherever a wildcard, a macro, a generator or an ignored file may supply the name.",
+	Rank:    0.6,
 	AnyText: true,
 	Tests:   true,
 	Run:     run,

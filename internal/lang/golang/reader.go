@@ -1,6 +1,11 @@
 package golang
 
-import "github.com/tracecheck/tracecheck/internal/syntax"
+import (
+	"strings"
+
+	"github.com/tracecheck/tracecheck/internal/lang"
+	"github.com/tracecheck/tracecheck/internal/syntax"
+)
 
 type reader struct{}
 
@@ -18,7 +23,11 @@ func (r reader) Visit(b *syntax.Builder, n syntax.Node) {
 			b.Borrow(b.Top, name, syntax.Node{}, n, module)
 		}
 	case "function_declaration", "func_literal", "method_elem":
-		r.function(b, b.Declare(b.Scope, syntax.FuncDecl, n.Field("name"), n), n)
+		d := b.Declare(b.Scope, syntax.FuncDecl, n.Field("name"), n)
+		if n.Kind() == "method_elem" {
+			d.Flags = syntax.Implied | syntax.Required
+		}
+		r.function(b, d, n)
 	case "method_declaration":
 		r.method(b, n)
 	case "function_type":
@@ -194,10 +203,8 @@ func (r reader) variables(b *syntax.Builder, n syntax.Node, names []syntax.Node,
 
 func (r reader) Expr(n syntax.Node) *syntax.Expr {
 	switch n.Kind() {
-	case "identifier", "package_identifier":
+	case "identifier", "package_identifier", "type_identifier": // a[i][j] may parse as a type
 		return syntax.NameExpr(n, syntax.AnySpace)
-	case "type_identifier":
-		return syntax.NameExpr(n, syntax.TypeSpace)
 	case "selector_expression":
 		return syntax.MemberExpr(r.Expr(n.Field("operand")), n.Field("field"), syntax.AnySpace)
 	case "qualified_type":
@@ -241,8 +248,14 @@ func (r reader) Use(ref *syntax.Ref) {
 	switch parent := n.Parent(); {
 	case n.FieldName() == "field", n.FieldName() == "name" && parent.Kind() == "qualified_type":
 		n = parent
-	case n.Kind() == "field_identifier", parent.Kind() == "literal_element" && parent.Next().Ok() && parent.Parent().Kind() == "keyed_element":
-		return // the key of a struct literal looks just like a map's
+	case parent.Kind() == "literal_element" && parent.Parent().Kind() == "keyed_element" && parent.Parent().Part(0) == parent:
+		// The key of a struct literal looks just like a map's, so the literal's type decides.
+		if of := parent.Parent().Parent().Parent().Field("type"); of.Kind() != "map_type" && !strings.HasSuffix(of.Kind(), "array_type") && of.Kind() != "slice_type" {
+			ref.Expr = syntax.MemberExpr(syntax.WrapExpr(syntax.NewOp, r.Expr(of)), n, syntax.FieldSpace)
+		}
+		return
+	case n.Kind() == "field_identifier", parent.FieldName() == "alias":
+		return
 	}
 	ref.Expr = r.Expr(n)
 	if kind := n.Parent().Kind(); (kind == "index_expression" || kind == "generic_type") && n.Parent().Child(0) == n {
@@ -256,10 +269,18 @@ func (r reader) Use(ref *syntax.Ref) {
 		return
 	}
 	ref.Call = syntax.CountArguments(call, call.Field("arguments"))
-	if ref.Call.Args == 1 && call.Field("arguments").Part(0).Kind() == "call_expression" {
-		ref.Call.Spread = true // it may yield several values
+	if ref.Call.Args == 1 && mayYieldSeveral(call.Field("arguments").Part(0)) {
+		ref.Call.Spread = true
 	}
 	if list := call.Parent(); list.FieldName() == "right" && len(list.Parts()) == 1 && list.Kind() == "expression_list" {
 		ref.Call.Takes = len(list.Parent().Field("left").Parts())
 	}
+}
+
+// mayYieldSeveral reports whether an argument is a call, or parses as the conversion that a generic one looks like.
+func mayYieldSeveral(n syntax.Node) bool {
+	for n.Is(lang.Parentheses) {
+		n = n.Part(0)
+	}
+	return n.Is(lang.Call) || n.Kind() == "type_conversion_expression" && n.Field("type").Is(lang.Generic)
 }

@@ -2,7 +2,9 @@ package golang
 
 import (
 	"bytes"
+	_ "embed" // for the lists of names
 	"path"
+	"regexp"
 	"slices"
 	"strings"
 	"sync"
@@ -16,9 +18,10 @@ import (
 	"github.com/tracecheck/tracecheck/internal/xref"
 )
 
-const goPredeclared xref.WordList = `any append bool byte cap clear close comparable complex complex64 complex128 copy delete error
-	false float32 float64 imag int int8 int16 int32 int64 iota len make max min new nil panic print println real recover rune
-	string true uint uint8 uint16 uint32 uint64 uintptr _`
+//go:embed names/predeclared.txt
+var predeclaredList string // written by internal/lang/generate
+
+var goPredeclared = xref.NamesIn(predeclaredList, "_")
 
 var rules = xref.Rules{
 	Structural: true, ClosedWorld: true, Opaque: "any comparable", Generic: "slices maps cmp sync lo", Peeling: "Load", InertBases: "Mutex RWMutex",
@@ -36,8 +39,8 @@ type resolver struct {
 type goModule struct {
 	path, dir string
 	requires  []string
-	// local lists the modules that are replaced by a folder.
-	local []string
+	// local maps each module that is replaced by a folder to that folder.
+	local map[string]string
 }
 
 // goPackage says which files of a folder seem to declare each name, going by
@@ -53,14 +56,14 @@ func newResolver(x *xref.Index) xref.Resolver {
 	return &resolver{x: x, modules: sync.OnceValue(func() (modules []goModule) {
 		for _, p := range x.FilesCalled("go.mod") {
 			text, _ := x.Text(p) // an unreadable one declares no module
-			m := goModule{path: modfile.ModulePath([]byte(text)), dir: xref.Folder(p)}
+			m := goModule{path: modfile.ModulePath([]byte(text)), dir: xref.Folder(p), local: map[string]string{}}
 			if file, err := modfile.Parse(p, []byte(text), nil); err == nil {
 				for _, r := range file.Require {
 					m.requires = append(m.requires, r.Mod.Path)
 				}
 				for _, r := range file.Replace {
 					if r.New.Version == "" {
-						m.local = append(m.local, r.Old.Path)
+						m.local[r.Old.Path] = path.Join(m.dir, r.New.Path)
 					}
 				}
 			}
@@ -95,7 +98,7 @@ func (g *resolver) Module(q *xref.Query, from *xref.Source, e *syntax.Expr) xref
 		}
 	}
 	for _, m := range append([]goModule{own}, g.modules()...) {
-		if within(m.path) && len(m.path) > len(target.path) {
+		if within(m.path) && (len(m.path) > len(target.path) || m.path == target.path && own.local[m.path] == path.Clean(m.dir)) {
 			target = m
 		}
 	}
@@ -108,10 +111,26 @@ func (g *resolver) Module(q *xref.Query, from *xref.Source, e *syntax.Expr) xref
 		q.LostImport(from, e.Name)
 		v = xref.Value{Kind: xref.Missing, Gaps: []xref.Gap{{Home: dir}}, Lost: true}
 	}
-	if target.dir != own.dir && !slices.Contains(own.local, target.path) && !g.x.Exists("go.work") {
+	if target.dir != own.dir && own.local[target.path] != path.Clean(target.dir) && !g.inWorkspace(own, target) {
 		return v.Doubting("the importing module may use a published version")
 	}
 	return v
+}
+
+// inWorkspace reports whether a go.work file joins two modules.
+func (g *resolver) inWorkspace(own, other goModule) bool {
+	for _, dir := range xref.FoldersAbove(own.dir) {
+		if !g.x.Exists(dir + "go.work") {
+			continue
+		}
+		text, _ := g.x.Text(dir + "go.work") // an unreadable one joins none
+		work, err := modfile.ParseWork("go.work", []byte(text), nil)
+		uses := func(m goModule) bool {
+			return slices.ContainsFunc(work.Use, func(use *modfile.Use) bool { return path.Join(".", dir, use.Path) == path.Clean(m.dir) })
+		}
+		return err == nil && uses(own) && uses(other)
+	}
+	return false
 }
 
 func (g *resolver) files(dir string) []string {
@@ -270,7 +289,7 @@ func (g *resolver) Free(q *xref.Query, from *xref.Source, e *syntax.Expr) xref.V
 		return xref.Value{Kind: xref.Foreign, Name: e.Name}
 	}
 	v := g.find(q, own, g.isTest(from.Path), "", e.Name)
-	if v.Kind != xref.Missing || e.Node.FieldName() != "operand" && e.Node.FieldName() != "package" {
+	if v.Kind != xref.Missing || !isQualifier(e.Node) {
 		return v
 	}
 	// A package need not be called as its folder is.
@@ -283,11 +302,27 @@ func (g *resolver) Free(q *xref.Query, from *xref.Source, e *syntax.Expr) xref.V
 			return xref.Value{Kind: xref.Foreign}
 		}
 	}
-	return v.Doubting("it may be the name of an imported package")
+	// Every import is used, so one whose likely name the file never uses has another.
+	for _, imported := range unnamed {
+		likely := path.Base(majorVersion.ReplaceAllString(imported.Name, ""))
+		if standard := !strings.Contains(imported.Name, "."); !standard && !slices.ContainsFunc(from.Symbols.RefsTo(likely), func(ref syntax.Ref) bool {
+			return isQualifier(ref.Node) && !xref.Declares(from, ref.Expr)
+		}) {
+			return v.Doubting("it may be the name of an imported package")
+		}
+	}
+	return v
 }
+
+var majorVersion = regexp.MustCompile(`[./]v\d+$`)
+
+func isQualifier(n syntax.Node) bool { return n.FieldName() == "operand" || n.FieldName() == "package" }
 
 func (g *resolver) Attached(q *xref.Query, t xref.Def, name string, space syntax.Space) xref.Value {
 	v := xref.Value{Kind: xref.Missing}
+	if space == syntax.FieldSpace && t.Members == nil {
+		return v.Doubting("it may be the key of a map or the index of an array")
+	}
 	if !t.Is(syntax.Abstract) && t.Name != "" && !t.Local() {
 		v = g.find(q, xref.Module{Path: xref.Folder(t.Source.Path), Name: t.Source.Symbols.Package}, true, t.Name, name)
 	}
@@ -299,7 +334,7 @@ func (g *resolver) Attached(q *xref.Query, t xref.Def, name string, space syntax
 	}
 	// A defined type has the fields of what it is made of, and not its methods.
 	under := q.Underlying(xref.Value{Defs: []xref.Def{t}})
-	if under.Kind == xref.Definition || under.Kind == xref.Foreign && (under.Name == "" || goPredeclared.Has(under.Name)) {
+	if under.Kind == xref.Definition || under.Kind == xref.Foreign && (under.Name == "" || goPredeclared.Has(under.Name) && under.Name != "error") {
 		return v
 	}
 	field := q.Member(t.Source, under, name, space)

@@ -4,6 +4,7 @@ import (
 	"strings"
 
 	"github.com/tracecheck/tracecheck/internal/syntax"
+	"github.com/tracecheck/tracecheck/internal/xref"
 )
 
 type reader struct{}
@@ -74,7 +75,7 @@ func (r reader) Visit(b *syntax.Builder, n syntax.Node) {
 	case "catch_formal_parameter":
 		b.Local(n.Field("name"), n, 0, syntax.EitherExpr(syntax.ExprsOf(r, n.ChildOfKind("catch_type"))...), nil)
 	case "instanceof_expression":
-		b.Local(n.Field("name"), n, n.StartByte(), r.Expr(n.Field("right")), nil)
+		b.Local(n.Field("name"), n, n.StartByte(), r.Expr(n.Field("right")), nil).Flags |= syntax.Tentative
 	case "type_pattern", "record_pattern_component":
 		b.Local(n.Child(1), n, n.StartByte(), r.Expr(n.Child(0)), nil)
 	case "enhanced_for_statement":
@@ -108,6 +109,8 @@ func javaFlags(b *syntax.Builder, n syntax.Node) syntax.Flags {
 			flags |= syntax.Private
 		case "static":
 			flags |= syntax.Static
+		case "abstract":
+			flags |= syntax.Incomplete
 		case "annotation", "marker_annotation":
 			switch modifier.Field("name").Text() {
 			case "Override", "Deprecated", "SuppressWarnings", "SafeVarargs", "FunctionalInterface", "Nullable", "NonNull":
@@ -124,6 +127,8 @@ func (r reader) class(b *syntax.Builder, n syntax.Node) {
 	d.Flags = javaFlags(b, n)
 	if n.Kind() == "interface_declaration" {
 		d.Flags |= syntax.Abstract
+	} else if n.Kind() == "enum_declaration" {
+		d.Flags |= syntax.Incomplete // its constants may have bodies
 	}
 	b.Enter(syntax.BlockScope, n, nil)
 	r.typeParams(b, n)
@@ -131,10 +136,16 @@ func (r reader) class(b *syntax.Builder, n syntax.Node) {
 	d.Bases = append(d.Bases, syntax.ExprsOf(r, n.Field("interfaces").Child(0))...)
 	d.Bases = append(d.Bases, syntax.ExprsOf(r, n.ChildOfKind("extends_interfaces").Child(0))...)
 	b.Members(d, n.Field("body"))
-	// The compiler gives enums and records members of its own, and Lombok gives any class some.
-	d.Members.Open = n.Kind() == "record_declaration" || strings.Contains(b.File.Text[:n.StartByte()], "import lombok")
+	d.Members.Open = xref.ContainsAny(b.File.Text, "lombok", "manifold.") // these give any class members
+	canonical := &syntax.Decl{Name: syntax.Initializer, Kind: syntax.FuncDecl, Flags: syntax.Constructor, Node: n, NameNode: d.NameNode}
+	if n.Kind() == "record_declaration" {
+		d.Members.Add(canonical)
+		b.Decls = append(b.Decls, canonical)
+	}
 	for _, component := range n.Field("parameters").Parts() {
-		declared := r.Expr(component.Field("type"))
+		declared, rest := r.Expr(component.Field("type")), component.Kind() == "spread_parameter"
+		canonical.Params = append(canonical.Params, syntax.Param{Name: component.Field("name").Text(), Rest: rest})
+		d.Members.Open = d.Members.Open || rest
 		b.Declare(d.Members, syntax.VarDecl, component.Field("name"), component).Type = declared
 		b.DeclareAs(d.Members, syntax.FuncDecl, component.Field("name").Text(), component).Type = declared
 	}
@@ -148,6 +159,9 @@ func (r reader) typeParams(b *syntax.Builder, n syntax.Node) {
 
 func (r reader) function(b *syntax.Builder, d *syntax.Decl, n syntax.Node) {
 	d.Flags |= javaFlags(b, n)
+	if n.Kind() == "method_declaration" && !n.Field("body").Ok() && !n.ChildOfKind("modifiers").ChildOfKind("native").Ok() {
+		d.Flags |= syntax.Required
+	}
 	d.Type = r.Expr(n.Field("type"))
 	b.Function(d, n)
 	r.typeParams(b, n)
@@ -184,8 +198,8 @@ func (r reader) Expr(n syntax.Node) *syntax.Expr {
 	case "method_invocation":
 		return syntax.WrapExpr(syntax.CallOp, r.callee(n))
 	case "object_creation_expression", "cast_expression":
-		if n.ChildOfKind("class_body").Ok() {
-			return nil // an anonymous class has members of its own
+		if n.ChildOfKind("class_body").Ok() || n.ChildOfKind("&").Ok() {
+			return nil // an anonymous class or an intersection has more members
 		}
 		return syntax.WrapExpr(syntax.NewOp, r.Expr(n.Field("type")))
 	case "generic_type":
@@ -230,7 +244,8 @@ func (r reader) Use(ref *syntax.Ref) {
 		return
 	case n.FieldName() == "field", parent.Kind() == "scoped_type_identifier" && n.Prev().Ok():
 		n = parent
-	case n.FieldName() == "key", parent.Kind() == "scoped_identifier", parent.Kind() == "switch_label",
+	case n.FieldName() == "key", parent.Kind() == "scoped_identifier", parent.Kind() == "switch_label", parent.Kind() == "package_declaration",
+		parent.Kind() == "compact_constructor_declaration", parent.Kind() == "import_declaration",
 		parent.Kind() == "labeled_statement", parent.Kind() == "break_statement", parent.Kind() == "continue_statement":
 		return
 	}

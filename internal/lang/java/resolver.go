@@ -1,6 +1,7 @@
 package java
 
 import (
+	_ "embed" // for the lists of names
 	"path"
 	"slices"
 	"strings"
@@ -20,11 +21,13 @@ var rules = xref.Rules{
 
 // javaImplicit is what every class or enum has without declaring it.
 const javaImplicit xref.WordList = `clone equals finalize getClass hashCode notify notifyAll toString wait class length
-	values valueOf name ordinal compareTo getDeclaringClass`
+	values valueOf name ordinal compareTo getDeclaringClass describeConstable`
 
-// javaLang is the classes of java.lang whose names a repository is likely to reuse.
-const javaLang xref.WordList = `Boolean Byte Character Class Double Enum Error Exception Float Integer Iterable Long Math Module Number
-	Object Package Process Record Runnable Runtime Short String System Thread Void Override Deprecated`
+//go:embed names/classes.txt
+var classList string // written by internal/lang/generate
+
+// javaClasses is the classes of the base module, with their packages. The rest are newer than the list.
+var javaClasses = xref.NamesIn(classList, "java.lang.IO java.lang.MatchException java.lang.ScopedValue java.lang.StableValue java.lang.WrongThreadException")
 
 type resolver struct {
 	xref.Defaults
@@ -77,6 +80,9 @@ func (j *resolver) InModule(q *xref.Query, from *xref.Source, m xref.Module, nam
 		if !xref.Capitalised(name) {
 			return xref.ModuleAt(m.Path + "." + name)
 		}
+		if slices.Contains(everyday, m.Path) && isEveryday(name) && !javaClasses.Has(m.Path+"."+name) {
+			return xref.Value{Kind: xref.Missing}
+		}
 		return xref.Value{Kind: xref.Foreign, Name: name, Gaps: []xref.Gap{{Home: m.Path, Name: name}}}
 	}
 	if q.Skimming != "" && !q.Loaded(files[0]) && q.Mentions(files[0], q.Skimming) {
@@ -104,14 +110,14 @@ func (j *resolver) Free(q *xref.Query, from *xref.Source, e *syntax.Expr) xref.V
 		return xref.Value{Kind: xref.Missing, Gaps: []xref.Gap{{Home: from.Path, Name: e.Name}}}
 	}
 	v := j.InModule(q, from, xref.Module{Path: from.Symbols.Package}, e.Name, e.Space)
-	if javaLang.Has(e.Name) {
+	if javaClasses.Has("java.lang." + e.Name) {
 		v.Gaps = nil
 	}
 	return v
 }
 
 func (*resolver) Attached(_ *xref.Query, t xref.Def, name string, _ syntax.Space) xref.Value {
-	if len(t.Bases) > 0 && xref.WordList("iterator forEach spliterator close run").Has(name) {
+	if len(t.Bases) > 0 && xref.WordList("iterator forEach spliterator close run").Has(name) || t.Node.Kind() == "annotation_type_declaration" && name == "annotationType" {
 		return xref.Value{Kind: xref.Missing, Doubt: "a base type outside the repository may provide it"}
 	}
 	if javaImplicit.Has(name) {

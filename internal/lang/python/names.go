@@ -1,40 +1,30 @@
 package python
 
-import "github.com/tracecheck/tracecheck/internal/xref"
+import (
+	_ "embed" // for the lists of names
 
-// pythonStandard is the standard library's modules, which win over a file of the same name.
-const pythonStandard xref.WordList = `
-	__future__ _thread abc aifc annotationlib antigravity argparse array ast asynchat asyncio asyncore atexit audioop
-	base64 bdb binascii bisect builtins bz2 cProfile calendar cgi cgitb chunk cmath cmd code codecs codeop collections
-	colorsys compileall compression concurrent configparser contextlib contextvars copy copyreg crypt csv ctypes curses
-	dataclasses datetime dbm decimal difflib dis distutils doctest email encodings ensurepip enum errno faulthandler fcntl
-	filecmp fileinput fnmatch fractions ftplib functools gc genericpath getopt getpass gettext glob graphlib grp gzip
-	hashlib heapq hmac html http idlelib imaplib imghdr imp importlib inspect io ipaddress itertools json keyword lib2to3
-	linecache locale logging lzma mailbox mailcap marshal math mimetypes mmap modulefinder msilib msvcrt multiprocessing
-	netrc nis nntplib nt ntpath nturl2path numbers opcode operator optparse os ossaudiodev pathlib pdb pickle pickletools
-	pipes pkgutil platform plistlib poplib posix posixpath pprint profile pstats pty pwd py_compile pyclbr pydoc
-	pydoc_data pyexpat queue quopri random re readline reprlib resource rlcompleter runpy sched secrets select selectors
-	shelve shlex shutil signal site smtpd smtplib sndhdr socket socketserver spwd sqlite3 sre_compile sre_constants
-	sre_parse ssl stat statistics string stringprep struct subprocess sunau symtable sys sysconfig syslog tabnanny tarfile
-	telnetlib tempfile termios textwrap this threading time timeit tkinter token tokenize tomllib trace traceback
-	tracemalloc tty turtle turtledemo types typing unicodedata unittest urllib uu uuid venv warnings wave weakref
-	webbrowser winreg winsound wsgiref xdrlib xml xmlrpc zipapp zipfile zipimport zlib zoneinfo`
+	"github.com/tracecheck/tracecheck/internal/xref"
+)
 
-// pythonBuiltins is the names that need no import, in Python 2 and 3, in notebooks and in their config.
-const pythonBuiltins xref.WordList = `
-	BaseException BaseExceptionGroup Ellipsis Exception ExceptionGroup GeneratorExit KeyboardInterrupt NotImplemented
-	StopAsyncIteration StopIteration SystemExit _ abs aiter all anext any ascii basestring bin bool breakpoint bytearray
-	bytes callable chr classmethod cmp compile complex copyright credits delattr dict dir display divmod enumerate eval
-	exec execfile exit file filter float format frozenset get_config get_ipython getattr globals hasattr hash help hex id input int
-	isinstance issubclass iter len license list locals long map max memoryview min next object oct open ord pow print
-	property quit range raw_input reduce reload repr reveal_type reversed round set setattr slice sorted staticmethod str
-	sum super tuple type unichr unicode vars xrange zip ArithmeticError AssertionError AttributeError BlockingIOError
-	BrokenPipeError BufferError BytesWarning ChildProcessError ConnectionAbortedError ConnectionError
-	ConnectionRefusedError ConnectionResetError DeprecationWarning EOFError EncodingWarning EnvironmentError
-	FileExistsError FileNotFoundError FloatingPointError FutureWarning IOError ImportError ImportWarning IndentationError
-	IndexError InterruptedError IsADirectoryError KeyError LookupError MemoryError ModuleNotFoundError NameError
-	NotADirectoryError NotImplementedError OSError OverflowError PendingDeprecationWarning PermissionError
-	ProcessLookupError PythonFinalizationError RecursionError ReferenceError ResourceWarning RuntimeError RuntimeWarning
-	SyntaxError SyntaxWarning SystemError TabError TimeoutError TypeError UnboundLocalError UnicodeDecodeError
-	UnicodeEncodeError UnicodeError UnicodeTranslateError UnicodeWarning UserWarning ValueError Warning WindowsError
-	ZeroDivisionError`
+// These lists are written by internal/lang/generate.
+var (
+	//go:embed names/builtins.txt
+	builtinList string
+	//go:embed names/modules.txt
+	moduleList string
+	//go:embed names/inherited.txt
+	inheritedList string
+)
+
+var (
+	// pythonStandard is the standard library's modules, which win over a file of the same name.
+	pythonStandard = xref.NamesIn(moduleList)
+	// pythonBuiltins is the names that need no import. The rest are those of Windows,
+	// Python 2, gettext, type checkers, profilers and IPython.
+	pythonBuiltins = xref.NamesIn(builtinList, `WindowsError StandardError apply basestring buffer cmp coerce execfile file intern long
+		raw_input reduce reload unichr unicode xrange _ ngettext pgettext npgettext reveal_type reveal_locals profile
+		display get_config get_ipython`)
+	// pythonInherited is the members of the bases that count as inert. The rest are pydantic's.
+	pythonInherited = xref.NamesIn(inheritedList, `dict json construct parse_obj parse_raw parse_file from_orm schema schema_json
+		validate update_forward_refs fields Config`)
+)

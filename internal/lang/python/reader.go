@@ -4,6 +4,7 @@ import (
 	"strings"
 
 	"github.com/tracecheck/tracecheck/internal/syntax"
+	"github.com/tracecheck/tracecheck/internal/xref"
 )
 
 type reader struct{}
@@ -22,6 +23,19 @@ func (r reader) Visit(b *syntax.Builder, n syntax.Node) {
 			value = &syntax.Expr{Op: syntax.NullOp}
 		}
 		r.bind(b, n.Field("left"), n, r.annotation(n.Field("type")), value)
+	case "augmented_assignment":
+		r.rebind(b, n.Field("left"))
+	case "nonlocal_statement":
+		for name := range n.Children() {
+			r.rebind(b, name)
+		}
+	case "attribute":
+		if n.Field("attribute").Text() == "__dict__" {
+			b.Widened = append(b.Widened, &syntax.Expr{Op: syntax.MemberOp, X: r.Expr(n.Field("object")), Node: n})
+		}
+		b.Top.Open = b.Top.Open || xref.WordList("f_globals __globals__").Has(n.Field("attribute").Text())
+	case "decorator":
+		b.Top.Open = b.Top.Open || strings.HasSuffix(n.Text(), "global_enum")
 	case "named_expression":
 		r.bind(b, n.Field("name"), n, nil, r.Expr(n.Field("value")))
 	case "for_statement", "for_in_clause":
@@ -36,12 +50,16 @@ func (r reader) Visit(b *syntax.Builder, n syntax.Node) {
 		if n.Parent().Kind() == "case_pattern" {
 			r.bind(b, n.Child(1), n, nil, nil)
 		}
+	case "except_clause":
+		if n.ChildOfKind(",").Ok() { // as Python 2 binds the exception
+			r.bind(b, n.Child(1), n, nil, nil)
+		}
 	case "type_parameter":
 		if n.FieldName() == "type_parameters" {
 			r.typeParams(b, n)
 		}
 	case "case_pattern", "splat_pattern", "keyword_pattern":
-		if name := n.Child(0); !strings.Contains(name.Text(), ".") && name.Kind() == "dotted_name" {
+		if name := n.Part(-1); !strings.Contains(name.Text(), ".") && name.Kind() == "dotted_name" {
 			r.bind(b, name.Child(0), n, nil, nil)
 		} else if n.Kind() == "splat_pattern" {
 			r.bind(b, name, n, nil, nil)
@@ -50,20 +68,24 @@ func (r reader) Visit(b *syntax.Builder, n syntax.Node) {
 		name, _, _ := strings.Cut(n.Child(0).Text(), "[")
 		b.DeclareAs(b.Scope, syntax.AliasDecl, name, n).Type = r.annotation(n.Child(1))
 	case "global_statement":
+		// The statement defines nothing, but the function's assignments then do.
+		scope := b.FunctionScope()
 		for name := range n.Children() {
-			b.Later = append(b.Later, func() { b.Assign(b.Top, name, n, nil, nil) })
+			b.Declared[name] = &syntax.Decl{Kind: syntax.VarDecl, Node: n}
+			b.Later = append(b.Later, func() {
+				if scope.Lookup(name.Text()) != nil {
+					b.Assign(b.Top, name, n, nil, nil)
+				}
+			})
 		}
 	case "list_comprehension", "set_comprehension", "dictionary_comprehension", "generator_expression":
 		b.Enter(syntax.BlockScope, n, nil)
 	case "return_statement":
 		b.Returns(r.Expr(n.Part(0)))
 	case "call":
-		switch n.Field("function").Text() {
-		case "globals", "exec", "vars", "locals":
-			b.Top.Open = b.Top.Open || n.Field("function").Text() == "globals" || b.FunctionScope() == b.Top
-		}
+		r.dynamicNames(b, n)
 	case "subscript":
-		b.Top.Open = b.Top.Open || n.Text() == "sys.modules[__name__]"
+		b.Top.Open = b.Top.Open || strings.HasSuffix(n.Field("value").Text(), "modules") && xref.HasWord(n.Text(), "__name__")
 	}
 }
 
@@ -137,7 +159,9 @@ func pythonDecorators(n syntax.Node) (flags syntax.Flags) {
 			flags |= syntax.Receiver
 		case "property", "cached_property", "setter", "deleter":
 			flags |= syntax.Property
-		case "abstractmethod", "overload":
+		case "abstractmethod":
+			flags |= syntax.Abstract | syntax.Required
+		case "overload":
 			flags |= syntax.Abstract
 		case "override", "final", "dataclass":
 		default:
@@ -152,6 +176,9 @@ func (r reader) function(b *syntax.Builder, n syntax.Node) {
 	d.Flags, d.Type = pythonDecorators(n), r.annotation(n.Field("return_type"))
 	if n.ChildOfKind("async").Ok() {
 		d.Flags |= syntax.Async
+	}
+	if d.Name == "__init_subclass__" || d.Name == "__class_getitem__" {
+		d.Flags |= syntax.Receiver
 	}
 	if d.Name == "__init__" {
 		d.Flags |= syntax.Constructor
@@ -178,7 +205,9 @@ func (r reader) function(b *syntax.Builder, n syntax.Node) {
 			continue
 		case "list_splat_pattern", "dictionary_splat_pattern":
 			p.Rest, p.KeywordOnly, keywordOnly = true, name.Kind() == "dictionary_splat_pattern", true
-			name, declared = name.Child(0), syntax.CollectionExpr(declared)
+			if name, declared = name.Child(0), syntax.CollectionExpr(declared); p.KeywordOnly {
+				declared = &syntax.Expr{Op: syntax.BuiltinOp}
+			}
 		}
 		local := b.Local(name, param, 0, declared, nil)
 		local.Flags |= syntax.Parameter
@@ -200,14 +229,21 @@ func (r reader) class(b *syntax.Builder, n syntax.Node) {
 			d.Flags |= syntax.Decorated
 		}
 	}
+	if xref.HasWord(n.Field("superclasses").Text(), "ABC") || xref.ContainsAny(n.Field("superclasses").Text(), "ABCMeta", "Protocol") {
+		d.Flags |= syntax.Incomplete
+	}
 	b.Members(d, n.Field("body"))
+	b.Later = append(b.Later, func() { dataclassConstructor(b, d) })
 }
 
 // bind records the names that an assignment's target gives a value.
 func (r reader) bind(b *syntax.Builder, target, statement syntax.Node, declared, value *syntax.Expr) {
 	scope := b.Scope
 	if statement.Kind() == "named_expression" {
-		scope = b.FunctionScope()
+		// In a function's header, it binds the name outside the function.
+		for scope.Parent != nil && (scope.Kind == syntax.BlockScope || !scope.Node.Field("body").Contains(statement) && scope.Kind == syntax.FuncScope) {
+			scope = scope.Parent
+		}
 	}
 	switch target.Kind() {
 	case "identifier":
@@ -218,12 +254,15 @@ func (r reader) bind(b *syntax.Builder, target, statement syntax.Node, declared,
 			return
 		}
 		b.Later = append(b.Later, func() { b.Assign(method.Scope, target.Field("attribute"), statement, declared, value) })
-	case "as_pattern_target":
+	case "as_pattern_target", "parenthesized_expression":
 		r.bind(b, target.Child(0), statement, nil, value)
-	case "list_splat_pattern":
+	case "list_splat_pattern", "list_splat":
 		r.bind(b, target.Child(0), statement, nil, nil)
 	case "pattern_list", "tuple_pattern", "list_pattern", "tuple", "list":
 		for i, part := range target.Parts() {
+			if strings.HasPrefix(part.Kind(), "list_splat") {
+				value = nil // the positions after it are not known
+			}
 			r.bind(b, part, statement, nil, syntax.ResultExpr(value, i))
 		}
 	}
@@ -288,8 +327,13 @@ func (r reader) Expr(n syntax.Node) *syntax.Expr {
 		}
 		return syntax.WrapExpr(syntax.CallOp, r.Expr(n.Field("function")))
 	case "subscript":
+		if n.Field("subscript").Kind() == "slice" {
+			return nil
+		}
 		return syntax.WrapExpr(syntax.IndexOp, r.Expr(n.Field("value")))
-	case "await", "yield":
+	case "yield":
+		return syntax.EitherExpr(syntax.WrapExpr(syntax.UnwrapOp, r.Expr(n.Part(0))), nil)
+	case "await":
 		return syntax.WrapExpr(syntax.UnwrapOp, r.Expr(n.Part(0)))
 	case "parenthesized_expression":
 		return r.Expr(n.Part(0))
@@ -318,12 +362,17 @@ func (r reader) Use(ref *syntax.Ref) {
 	case parent.Kind() == "member_type":
 		ref.Expr = r.annotation(parent)
 		return
-	case n.FieldName() == "name", parent.Kind() == "keyword_pattern", parent.Kind() == "dotted_name" && n.Prev().Ok():
+	case parent.Kind() == "dotted_name" && parent.Parent().Kind() == "case_pattern" && parent.Child(1) == n:
+		ref.Expr = syntax.MemberExpr(r.Expr(n.Prev()), n, syntax.AnySpace)
+		return
+	case n.FieldName() == "name", parent.Kind() == "keyword_pattern", parent.Kind() == "dotted_name" && n.Prev().Ok(),
+		parent.Parent().Kind() == "future_import_statement":
 		return
 	}
 	ref.Expr = r.Expr(n)
 	call := n.Parent()
-	ref.Write = n.FieldName() == "left" && call.Kind() == "assignment" || call.Kind() == "pattern_list"
+	ref.Write = n.FieldName() == "left" && call.Kind() == "assignment" || call.Kind() == "pattern_list" ||
+		call.Kind() == "tuple_pattern" || call.Kind() == "as_pattern_target"
 	if call.Kind() == "decorator" {
 		ref.Call = &syntax.Call{Node: call, Spread: true}
 	}

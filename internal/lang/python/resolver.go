@@ -15,14 +15,13 @@ var rules = xref.Rules{
 	Constructor: "__init__", Dynamic: true, ClassBodyScope: true, Wildcard: "import *",
 	Transparent: "Final ClassVar Annotated Type type Required NotRequired",
 	Opaque:      "Any object Self Callable",
-	InertBases:  "object Generic Protocol ABC Exception ValueError RuntimeError Mapping MutableMapping Sequence Iterable Iterator dict list",
-	Peeling:     "get pop popleft result",
-	Keeping:     "copy values",
+	InertBases: "object Generic Protocol ABC Exception ValueError RuntimeError Mapping MutableMapping Sequence Iterable Iterator dict list " +
+		"str int Enum IntEnum StrEnum Flag IntFlag NamedTuple BaseModel",
+	InertHomes: "abc collections enum pydantic typing typing_extensions",
+	Widening:   []string{"setattr", "__dict__", "vars(", "_wrapper("},
+	Peeling:    "get pop popleft result",
+	Keeping:    "copy values",
 }
-
-// pythonInherited is the members of the bases that count as inert.
-const pythonInherited xref.WordList = `args add_note with_traceback register get items keys values pop popitem clear update setdefault copy
-	fromkeys index count append extend insert remove reverse sort`
 
 type resolver struct {
 	xref.Defaults
@@ -121,6 +120,7 @@ func (py *resolver) topLevel(from *xref.Source, name string) xref.Value {
 		return outside
 	}
 	var namespace xref.Value
+	var found []xref.Value
 	for _, dir := range xref.FoldersAbove(from.Path) {
 		if dir != "" && py.x.Exists(dir+"__init__.py") {
 			continue
@@ -131,11 +131,21 @@ func (py *resolver) topLevel(from *xref.Source, name string) xref.Value {
 				outside.Gaps = append(outside.Gaps, v.Gaps...)
 			case v.Module.Path == from.Path && !isPackage(v.Module):
 			case xref.Folder(v.Module.Path) != v.Module.Path:
-				return v
+				found = append(found, v)
 			case namespace.Kind == xref.Unknown:
 				namespace = v
 			}
 		}
+	}
+	if found != nil {
+		beside := py.at(xref.Folder(from.Path) + name)
+		if beside.Kind == xref.IsModule && beside.Module.Path != from.Path && !isPackage(beside.Module) && xref.HasWord(from.File.Text, "__main__") {
+			found = append(found, beside)
+		}
+		if slices.ContainsFunc(found, func(v xref.Value) bool { return v.Module != found[0].Module }) {
+			return found[0].Doubting("which module of that name it imports depends on how it is run")
+		}
+		return found[0]
 	}
 	roots := slices.DeleteFunc(slices.Clone(py.packageRoots()[name]), func(root string) bool { return lang.IsFixture(root) })
 	if len(roots) == 0 {
@@ -173,7 +183,7 @@ func (py *resolver) InModule(q *xref.Query, _ *xref.Source, m xref.Module, name 
 		q.Active[key] = true
 		v = q.InFile(s, s.Symbols.Top, name, space)
 		delete(q.Active, key)
-		if v.Kind == xref.Missing && (s.Symbols.Top.Lookup("__getattr__") != nil || strings.HasPrefix(name, "__") || strings.Contains(s.File.Text, "setattr(sys.modules")) {
+		if v.Kind == xref.Missing && (s.Symbols.Top.Lookup("__getattr__") != nil || strings.HasPrefix(name, "__")) {
 			v = v.Doubting(m.Path + " may provide names as it runs")
 		}
 	} else if s != nil {
@@ -205,12 +215,15 @@ func (*resolver) Attached(_ *xref.Query, t xref.Def, name string, _ syntax.Space
 	switch text := t.Node.Text(); {
 	case strings.HasPrefix(name, "__") && strings.HasSuffix(name, "__"):
 		v.Doubt = "every object has special methods"
-	case len(t.Bases) > 0 && pythonInherited.Has(name):
+	case strings.HasPrefix(name, "_") && strings.Contains(name[1:], "__"):
+		v.Doubt = "it may be the mangled name of a private member"
+	case name == "mro", len(t.Bases) > 0 && (pythonInherited.Has(name) || strings.HasPrefix(name, "model_") || len(name) > 2 && name[0] == '_' && name[len(name)-1] == '_'):
 		v.Doubt = "a base type outside the repository may provide it"
 	case slices.ContainsFunc(t.Members.Lookup("__slots__"), func(d *syntax.Decl) bool { return xref.HasWord(d.Node.Text(), name) }):
 		v.Doubt = "it is one of the class's slots"
 	case t.Members.Lookup("__getattr__") != nil, t.Members.Lookup("__getattribute__") != nil,
-		strings.Contains(text, "setattr("), strings.Contains(text, "self.__dict__"), strings.Contains(t.Source.File.Text, "setattr("+t.Name):
+		t.Members.Lookup("__get__") != nil, t.Members.Lookup("__new__") != nil,
+		xref.ContainsAny(text, "setattr(", "__setattr__(", ".__dict__", ".__class__ =", "vars()", "locals()", "exec(", "_ignore_", `"allow"`, "'allow'", ".allow"):
 		v.Doubt = t.Name + " may provide attributes as it runs"
 	}
 	return v

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/tracecheck/tracecheck/internal/lang"
 	"github.com/tracecheck/tracecheck/internal/syntax"
 	"github.com/tracecheck/tracecheck/internal/xref"
 )
@@ -55,6 +56,9 @@ func (r *resolver) Attached(q *xref.Query, t xref.Def, name string, space syntax
 	absent := xref.Value{Kind: xref.Missing}
 	if t.Is(syntax.Abstract) {
 		return absent.Doubting("another trait may provide it")
+	}
+	if t.Node.Is(lang.Variant) && space != syntax.FieldSpace && t.Owner() != nil {
+		return q.InType(t.Source, xref.Value{Kind: xref.Instance, Defs: []xref.Def{{Decl: t.Owner(), Source: t.Source}}}, name, space)
 	}
 	if rustCommonMethods.Has(name) {
 		absent.Doubt = "a derive or a blanket impl may provide it"

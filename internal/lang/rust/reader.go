@@ -27,7 +27,11 @@ func (r reader) Visit(b *syntax.Builder, n syntax.Node) {
 			b.Members(d, n.Field("body"))
 		}
 	case "function_item", "function_signature_item":
-		r.function(b, item(syntax.FuncDecl), n)
+		d := item(syntax.FuncDecl)
+		if n.Kind() == "function_signature_item" && d.Owner() != nil && d.Owner().Is(syntax.Abstract) && !n.ChildOfKind("where_clause").Ok() {
+			d.Flags |= syntax.Required
+		}
+		r.function(b, d, n)
 	case "struct_item", "enum_item", "union_item", "enum_variant", "trait_item":
 		d := item(syntax.TypeDecl)
 		if n.Kind() == "trait_item" {

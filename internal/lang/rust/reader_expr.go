@@ -1,6 +1,11 @@
 package rust
 
-import "github.com/tracecheck/tracecheck/internal/syntax"
+import (
+	"strings"
+
+	"github.com/tracecheck/tracecheck/internal/syntax"
+	"github.com/tracecheck/tracecheck/internal/xref"
+)
 
 func (r reader) Expr(n syntax.Node) *syntax.Expr {
 	switch n.Kind() {
@@ -28,7 +33,11 @@ func (r reader) Expr(n syntax.Node) *syntax.Expr {
 		if n.FieldName() == "function" {
 			space = syntax.FuncSpace
 		}
-		return syntax.MemberExpr(r.Expr(n.Field("value")), n.Field("field"), space)
+		receiver := r.Expr(n.Field("value"))
+		if name := receiver.LastName(); xref.Capitalised(name) && name != strings.ToUpper(name) {
+			receiver = syntax.WrapExpr(syntax.NewOp, receiver) // a unit struct or variant is its own value
+		}
+		return syntax.MemberExpr(receiver, n.Field("field"), space)
 	case "call_expression":
 		return syntax.WrapExpr(syntax.CallOp, r.Expr(n.Field("function")))
 	case "generic_function":
@@ -40,6 +49,9 @@ func (r reader) Expr(n syntax.Node) *syntax.Expr {
 	case "try_expression":
 		return syntax.WrapExpr(syntax.UnwrapOp, r.Expr(n.Part(0)))
 	case "index_expression":
+		if n.Part(1).Kind() == "range_expression" {
+			return nil
+		}
 		return syntax.WrapExpr(syntax.IndexOp, r.Expr(n.Part(0)))
 	case "parenthesized_expression", "unary_expression", "await_expression", "bounded_type":
 		return r.Expr(n.Part(0))
@@ -87,6 +99,9 @@ func (r reader) Use(ref *syntax.Ref) {
 	switch parent := n.Parent(); {
 	case parent.Kind() == "token_tree":
 		r.macroUse(ref)
+		return
+	case parent.Kind() == "field_initializer" && n.Kind() == "field_identifier":
+		ref.Expr = syntax.MemberExpr(r.Expr(parent.Parent().Parent()), n, syntax.FieldSpace)
 		return
 	case parent.Kind() == "field_expression" && n.FieldName() == "field":
 		n = parent

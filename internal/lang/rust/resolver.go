@@ -1,6 +1,7 @@
 package rust
 
 import (
+	_ "embed" // for the lists of names
 	"path"
 	"slices"
 	"strings"
@@ -20,10 +21,6 @@ var rules = xref.Rules{
 }
 
 const (
-	rustPrelude xref.WordList = `Option Some None Result Ok Err Vec String Box Default Clone Copy Send Sync Sized Drop Fn FnMut FnOnce
-		From Into TryFrom TryInto AsRef AsMut Iterator IntoIterator FromIterator Extend ExactSizeIterator DoubleEndedIterator
-		Eq PartialEq Ord PartialOrd ToString ToOwned Future IntoFuture Unpin drop size_of size_of_val align_of std core alloc
-		bool char str u8 u16 u32 u64 u128 usize i8 i16 i32 i64 i128 isize f32 f64`
 	// rustCommonMethods come from derives and from the standard library's blanket impls.
 	rustCommonMethods xref.WordList = `clone clone_from default fmt eq ne cmp partial_cmp lt le gt ge max min clamp hash from into try_from
 		try_into to_string to_owned borrow borrow_mut as_ref as_mut into_iter from_str from_iter extend serialize deserialize
@@ -32,6 +29,12 @@ const (
 	rustPlainTraits xref.WordList = `Debug Display Default Clone Copy Drop From TryFrom FromStr PartialEq Eq PartialOrd Ord Hash Send Sync
 		Error AsRef IntoIterator FromIterator Serialize Deserialize`
 )
+
+//go:embed names/prelude.txt
+var preludeList string // written by internal/lang/generate
+
+// rustPrelude is the names that need no import, in any edition.
+var rustPrelude = xref.NamesIn(preludeList, "TryFrom TryInto FromIterator Future IntoFuture std core alloc")
 
 type resolver struct {
 	xref.Defaults
@@ -91,6 +94,13 @@ func (r *resolver) findRoot(p string) string {
 	if base := path.Base(p); base == "lib.rs" || base == "main.rs" || path.Base(path.Dir(p)) == "bin" {
 		return p
 	}
+	own := r.crateOf(p)
+	if slices.Contains(own.targets, p) || p == own.dir+"build.rs" {
+		return p
+	}
+	if own.root != "" && path.Base(own.root) != "lib.rs" && strings.HasPrefix(p, xref.Folder(own.root)) {
+		return own.root
+	}
 	for _, dir := range xref.FoldersAbove(p) {
 		for _, name := range []string{"lib.rs", "main.rs"} {
 			if r.x.Exists(dir + name) {
@@ -114,7 +124,7 @@ func (r *resolver) children(p string) string {
 
 // child finds the file of the module name that m declares.
 func (r *resolver) child(m xref.Module, name string) xref.Value {
-	dir := r.children(m.Path)
+	dir, name := r.children(m.Path), strings.TrimPrefix(name, "r#")
 	if m.Inline != nil {
 		dir += strings.ReplaceAll(m.Inline.Qualified(), ".", "/") + "/"
 	}
@@ -135,8 +145,11 @@ func (r *resolver) parent(m xref.Module) xref.Value {
 	dir := xref.Folder(m.Path)
 	if xref.Stem(m.Path) == "mod" && dir != "" {
 		dir = xref.ParentFolder(dir)
-	} else if xref.Stem(m.Path) == "lib" || xref.Stem(m.Path) == "main" {
+	} else if xref.Stem(m.Path) == "lib" || xref.Stem(m.Path) == "main" || slices.Contains(r.crateOf(m.Path).targets, m.Path) {
 		return xref.Value{}
+	}
+	if root := r.crateOf(m.Path).root; root != "" && xref.Folder(root) == dir {
+		return xref.ModuleAt(root)
 	}
 	for _, p := range []string{dir + "mod.rs", dir + "lib.rs", dir + "main.rs", strings.TrimSuffix(dir, "/") + ".rs"} {
 		if r.x.Exists(p) {
@@ -164,7 +177,8 @@ func (r *resolver) Module(q *xref.Query, from *xref.Source, e *syntax.Expr) xref
 		return r.placed(q, from, r.parent(here))
 	case e.Name == "crate":
 		root := r.root(from.Path)
-		if root == from.Path && xref.Stem(root) != "lib" && xref.Stem(root) != "main" || root != from.Path && r.x.Exists(xref.Folder(root)+"main.rs") && xref.Stem(root) == "lib" {
+		if own := r.crateOf(root); root != from.Path && slices.ContainsFunc(own.targets, func(t string) bool { return t != root && xref.Folder(t) == xref.Folder(root) }) ||
+			root == from.Path && root != own.root && xref.Stem(root) != "lib" && xref.Stem(root) != "main" || root != from.Path && r.x.Exists(xref.Folder(root)+"main.rs") && xref.Stem(root) == "lib" {
 			return xref.ModuleAt(root).Doubting("the file may belong to another crate")
 		}
 		return xref.ModuleAt(root)
@@ -178,8 +192,8 @@ func (r *resolver) Module(q *xref.Query, from *xref.Source, e *syntax.Expr) xref
 		}
 		return v
 	}
-	if root := r.library(e.Name); root != "" {
-		return xref.ModuleAt(root)
+	if v := r.library(from.Path, e.Name); v.Found() {
+		return v
 	}
 	return xref.Value{Kind: xref.Foreign, Name: e.Name}
 }
@@ -235,8 +249,8 @@ func (r *resolver) Free(q *xref.Query, from *xref.Source, e *syntax.Expr) xref.V
 		if child := r.child(here, e.Name); child.Kind == xref.IsModule && from.Symbols.Top.Open {
 			return child
 		}
-		if root := r.library(e.Name); root != "" {
-			return xref.ModuleAt(root)
+		if v := r.library(from.Path, e.Name); v.Found() {
+			return v
 		}
 		for _, dir := range xref.FoldersAbove(from.Path) {
 			if text, err := q.Text(dir + "Cargo.toml"); err == nil && xref.HasWord(strings.ReplaceAll(text, "-", "_"), e.Name) {

@@ -27,6 +27,7 @@ type tsconfig struct {
 	paths    map[string][]string
 	pathsDir string
 	rootDirs bool
+	suffixes bool
 	problems []string
 	reads    int
 }
@@ -74,9 +75,10 @@ func (sc *resolver) readConfig(config *tsconfig, p string, chain []string) {
 		Extends         json.RawMessage
 		References      []struct{ Path string }
 		CompilerOptions struct {
-			BaseURL  *string
-			Paths    map[string][]string
-			RootDirs []string
+			BaseURL        *string
+			Paths          map[string][]string
+			RootDirs       []string
+			ModuleSuffixes []string
 		}
 	}
 	data, err := hujson.Standardize([]byte(cmp.Or(strings.TrimSpace(text), "{}") + "\n"))
@@ -92,6 +94,7 @@ func (sc *resolver) readConfig(config *tsconfig, p string, chain []string) {
 	}
 	options := file.CompilerOptions
 	config.rootDirs = config.rootDirs || options.RootDirs != nil
+	config.suffixes = config.suffixes || options.ModuleSuffixes != nil
 	if options.BaseURL != nil {
 		config.baseURL = path.Join(path.Dir(p), slashed(*options.BaseURL))
 	}

@@ -4,7 +4,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/tracecheck/tracecheck/collect"
 	"github.com/tracecheck/tracecheck/internal/lang"
 	"github.com/tracecheck/tracecheck/internal/syntax"
 	"github.com/tracecheck/tracecheck/internal/xref"
@@ -12,7 +11,8 @@ import (
 
 func (*resolver) Excuses(s *xref.Source, n syntax.Node, name string) bool {
 	optional := s.File.Language.Has(lang.Untyped) && n.Kind() == "property_identifier" && strings.HasPrefix(s.File.Text[n.EndByte():], "?.(")
-	if optional || xref.Marked(n, "@ts-expect-error", "@ts-ignore", "typeof "+name, ".throws(", "toThrow") {
+	if optional || xref.Marked(n, "@ts-expect-error", "@ts-ignore", "typeof "+name, ".throws(", "toThrow", "no-undef", "$FlowFixMe") ||
+		strings.Contains(s.File.Text[:min(len(s.File.Text), 1000)], "@ts-nocheck") || probes(s, n, name) {
 		return true
 	}
 	if isComponent(s.File.Language) && suppliedByComponent(s, n, name) {
@@ -29,42 +29,34 @@ func (*resolver) Excuses(s *xref.Source, n syntax.Node, name string) bool {
 	return false
 }
 
-func (*resolver) Doubt(n syntax.Node) string {
-	for up := n.Parent(); up.Ok(); up = up.Parent() {
-		if up.Kind() == "if_statement" && narrows(up.Field("condition"), n.Parent().Field("object")) {
-			return "a type guard may narrow its receiver"
+// probes reports whether the file asks if name exists, before the use at n.
+func probes(s *xref.Source, n syntax.Node, name string) bool {
+	return slices.ContainsFunc(s.Occurrences(name), func(other syntax.Node) bool {
+		if other.StartByte() > n.StartByte() {
+			return false
 		}
-	}
-	return ""
-}
-
-// narrows reports whether a condition hands receiver to what is named like a type guard.
-func narrows(condition, receiver syntax.Node) (found bool) {
-	condition.Walk(func(n syntax.Node) bool {
-		guard := n.Field("function").Text()
-		found = found || receiver.Ok() && n.Field("arguments").Child(0).Text() == receiver.Text() && (strings.HasPrefix(guard, "is") || strings.HasPrefix(guard, "has"))
-		return !found
+		if other.FieldName() == "property" || other.Kind() == "string_fragment" {
+			other = other.Parent()
+		}
+		parent := other.Parent()
+		switch operator := parent.Field("operator").Text(); {
+		case operator == "typeof", operator == "in" && other.FieldName() == "left":
+			return true
+		case other.Kind() != "member_expression" || !s.File.Language.Has(lang.Untyped):
+			return false
+		default:
+			return xref.WordList("! && || ?? == != === !==").Has(operator) || other.FieldName() == "condition" || parent.FieldName() == "condition"
+		}
 	})
-	return found
-}
-
-func (*resolver) Supplier(q *xref.Query, b *xref.Break, _ []collect.File) string {
-	if b.Gaps[0].Owner == "" && b.Noun == "import" && importsAutomatically(q, b.Uses[0].Source.Path) {
-		return "the project's build adds imports itself"
-	}
-	return ""
 }
 
 // importsAutomatically reports whether p is built by a tool that supplies missing imports.
 func importsAutomatically(q *xref.Query, p string) bool {
 	return slices.ContainsFunc(xref.FoldersAbove(p), func(dir string) bool {
 		manifest := dir + "package.json"
-		return len(xref.WithPrefix(q.Tree.Paths(), dir+"nuxt.config.")) > 0 || q.Exists(manifest) && q.Mentions(manifest, "unplugin-auto-import")
+		return len(xref.WithPrefix(q.Tree.Paths(), dir+"nuxt.config.")) > 0 || q.Exists(manifest) &&
+			slices.ContainsFunc([]string{"auto-import", "unimport", "nuxt", "nitro", "nitropack", "wxt"}, func(tool string) bool { return q.Mentions(manifest, tool) })
 	})
-}
-
-func (*resolver) Global(d xref.Def, b *xref.Break) bool {
-	return d.Scope == d.Source.Symbols.Top && !isScriptModule(d.Source) && b.HasBareUse() || ambient(d.Node)
 }
 
 // ambient reports whether n is within `declare global` or `declare module`.

@@ -69,7 +69,7 @@ func (sc *resolver) packaged(from *xref.Source, name string) xref.Value {
 		}
 	}
 	if pattern, star, ok := bestPattern(own.Imports, name); ok {
-		return sc.firstSource(own, stringsIn(own.Imports[pattern]), star)
+		return sc.chosen(own, stringsIn(own.Imports[pattern]), nil, star)
 	}
 	pkg, subpath := splitPackage(name)
 	m := sc.workspaces()[pkg]
@@ -96,7 +96,20 @@ func (sc *resolver) entry(m *manifest, subpath string) xref.Value {
 	case subpath == ".":
 		targets = slices.Concat(stringsIn(m.Source), stringsIn(m.Exports), stringsIn(m.Module), stringsIn(m.Main), stringsIn(m.Types))
 	}
-	return sc.firstSource(m, append(targets, path.Join("src", subpath), subpath), star)
+	return sc.chosen(m, targets, []string{path.Join("src", subpath), subpath}, star)
+}
+
+// chosen is the first source among a package's targets, or else its fallbacks. It
+// is in doubt if other conditions lead to another.
+func (sc *resolver) chosen(m *manifest, targets, fallbacks []string, star string) xref.Value {
+	v := sc.firstSource(m, slices.Concat(targets, fallbacks), star)
+	for _, target := range targets {
+		other := sc.firstSource(m, []string{target}, star)
+		if other.Kind == xref.IsModule && other.Module != v.Module || len(fallbacks) == 0 && !strings.HasPrefix(target, ".") {
+			return v.Doubting("the package's conditions may pick another file")
+		}
+	}
+	return v
 }
 
 // firstSource finds the source among a package's targets. Those usually name

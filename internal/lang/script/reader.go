@@ -3,7 +3,9 @@ package script
 import (
 	"strings"
 
+	"github.com/tracecheck/tracecheck/internal/lang"
 	"github.com/tracecheck/tracecheck/internal/syntax"
+	"github.com/tracecheck/tracecheck/internal/xref"
 )
 
 // reader reads JavaScript, TypeScript and TSX.
@@ -36,11 +38,33 @@ func (r reader) Visit(b *syntax.Builder, n syntax.Node) {
 	case "class":
 		r.class(b, r.inline(b, syntax.TypeDecl, n), n)
 	case "type_alias_declaration":
+		if value := n.Field("value"); value.Kind() == "object_type" { // as good as an interface
+			d := b.Declare(b.Scope, syntax.TypeDecl, n.Field("name"), n)
+			d.Flags = syntax.Abstract
+			b.Enter(syntax.BlockScope, n, nil)
+			r.typeParams(b, n)
+			b.Members(d, value)
+			b.Declared[value] = d
+			return
+		}
 		b.Declare(b.Scope, syntax.AliasDecl, n.Field("name"), n).Type = r.Expr(n.Field("value"))
 		b.Enter(syntax.BlockScope, n, nil)
 		r.typeParams(b, n)
 	case "internal_module", "module":
-		b.Members(b.Declare(b.Scope, syntax.ModuleDecl, n.Field("name"), n), n.Field("body"))
+		name := n.Field("name")
+		b.Members(b.Declare(b.Scope, syntax.ModuleDecl, name, n), n.Field("body"))
+		if name.Kind() == "nested_identifier" { // A.B declares A
+			for name.Field("object").Ok() {
+				name = name.Field("object")
+			}
+			b.Local(name, n, 0, nil, nil)
+		}
+	case "infer_type", "mapped_type_clause":
+		b.Declare(enclosingBlock(b.Scope), syntax.TypeParamDecl, n.Child(0), n).Index = unbound
+	case "conditional_type":
+		b.Enter(syntax.BlockScope, n, nil)
+	case "augmented_assignment_expression":
+		r.assignment(b, n)
 	case "object", "object_type":
 		if b.Scopes[n] == nil {
 			d := r.inline(b, syntax.ObjectDecl, n)
@@ -75,18 +99,30 @@ func (r reader) Visit(b *syntax.Builder, n syntax.Node) {
 		if name := n.Field("name"); name.Kind() == "identifier" {
 			r.define(b, scope, name, n, r.Expr(n.Field("type")), n.Field("value"))
 		} else {
-			r.destructure(b, scope, name, n, r.Expr(n.Field("value")))
+			value := r.Expr(n.Field("value"))
+			if n.Field("type").Ok() && (value.Root() == nil || value.Root().Op != syntax.ModuleOp) {
+				value = syntax.WrapExpr(syntax.NewOp, r.Expr(n.Field("type")))
+			}
+			r.destructure(b, scope, name, n, value)
 		}
 	case "assignment_expression":
 		r.assignment(b, n)
 	case "call_expression":
+		r.widening(b, n)
 		r.dynamicExports(b, n)
 	case "return_statement":
 		b.Returns(r.Expr(n.Part(0)))
 	case "for_in_statement":
 		b.Enter(syntax.BlockScope, n, nil)
 		if n.Field("kind").Ok() {
-			r.destructure(b, b.Scope, n.Field("left"), n.Field("left"), syntax.WrapExpr(syntax.IndexOp, r.Expr(n.Field("right"))))
+			scope, element := b.Scope, syntax.WrapExpr(syntax.IndexOp, r.Expr(n.Field("right")))
+			if n.Field("kind").Text() == "var" {
+				scope = b.FunctionScope()
+			}
+			if !n.ChildOfKind("of").Ok() {
+				element = nil
+			}
+			r.destructure(b, scope, n.Field("left"), n.Field("left"), element)
 		}
 	case "catch_clause":
 		b.Enter(syntax.BlockScope, n, nil)
@@ -94,6 +130,17 @@ func (r reader) Visit(b *syntax.Builder, n syntax.Node) {
 	case "statement_block", "for_statement", "switch_body":
 		b.Enter(syntax.BlockScope, n, nil)
 	}
+}
+
+// unbound is the position of a type parameter that takes no argument.
+const unbound = 1 << 30
+
+// enclosingBlock is the nearest scope that is neither a type's members nor a function type's parameters.
+func enclosingBlock(scope *syntax.Scope) *syntax.Scope {
+	for scope.Kind == syntax.MemberScope || scope.Kind == syntax.FuncScope && scope.Owner.Is(syntax.Abstract) {
+		scope = scope.Parent
+	}
+	return scope
 }
 
 // inline returns the declaration that already names the expression n, or an
@@ -122,7 +169,8 @@ func inlineKind(value syntax.Node) syntax.DeclKind {
 // written in place becomes the declaration itself.
 func (r reader) define(b *syntax.Builder, scope *syntax.Scope, name, n syntax.Node, declared *syntax.Expr, value syntax.Node) *syntax.Decl {
 	kind := inlineKind(value)
-	if kind == syntax.ObjectDecl && declared != nil {
+	annotated := n.Field("type").Ok()
+	if kind == syntax.ObjectDecl && annotated {
 		kind = syntax.VarDecl
 	}
 	if name.Kind() == "string" {
@@ -131,12 +179,16 @@ func (r reader) define(b *syntax.Builder, scope *syntax.Scope, name, n syntax.No
 	d := b.Declare(scope, kind, name, n)
 	if kind != syntax.VarDecl {
 		b.Declared[value] = d
-		if declared != nil {
+		if annotated {
 			d.Flags |= syntax.Decorated // callers see the declared type, not the parameters written here
 		}
 		return d
 	}
-	d.Type = declared
+	// With no type and no first value, TypeScript may take it as any.
+	implicit := !annotated && !n.Language().Has(lang.Untyped) && n.Kind() != "pair" && (!value.Ok() || value.Kind() == "null" || value.Kind() == "undefined")
+	if d.Type = declared; annotated && declared == nil || implicit {
+		d.Flags |= syntax.Undescribed
+	}
 	if value.Ok() {
 		d.Values = []*syntax.Expr{r.Expr(value)}
 		if root := d.Values[0].Root(); root != nil && root.Op == syntax.ModuleOp {
@@ -175,7 +227,9 @@ func (r reader) destructure(b *syntax.Builder, scope *syntax.Scope, pattern, n s
 				key = part.Field("left")
 			}
 			member := syntax.MemberExpr(value, key, syntax.AnySpace)
-			if !strings.HasSuffix(part.Kind(), "assignment_pattern") {
+			if key.Kind() == "computed_property_name" || key.Kind() == "string" || key.Kind() == "rest_pattern" {
+				member = nil
+			} else if !strings.HasSuffix(part.Kind(), "assignment_pattern") {
 				b.Borrowed[key] = member
 			}
 			r.destructure(b, scope, part, n, member)
@@ -196,7 +250,19 @@ func scriptFlags(n syntax.Node) (flags syntax.Flags) {
 			flags |= syntax.Decorated
 		case "private_property_identifier":
 			flags |= syntax.Private
+		case "accessibility_modifier":
+			if child.Text() == "private" {
+				flags |= syntax.Unexported
+			}
+		case "abstract":
+			flags |= syntax.Required
 		}
+	}
+	if strings.HasSuffix(n.Kind(), "_signature") && n.Parent().Kind() != "class_body" && n.Field("name").Kind() == "property_identifier" {
+		flags |= syntax.Required
+	}
+	if n.ChildOfKind("?").Ok() {
+		flags &^= syntax.Required
 	}
 	if n.Prev().Kind() == "decorator" {
 		flags |= syntax.Decorated
@@ -206,7 +272,9 @@ func scriptFlags(n syntax.Node) (flags syntax.Flags) {
 
 func (r reader) function(b *syntax.Builder, d *syntax.Decl, n syntax.Node) {
 	d.Flags |= scriptFlags(n)
-	d.Type = r.Expr(n.Field("return_type"))
+	if d.Type = r.Expr(n.Field("return_type")); d.Type == nil && n.Field("return_type").Ok() {
+		d.Flags |= syntax.Undescribed
+	}
 	if n.Kind() == "method_definition" && d.Name == "constructor" {
 		d.Flags |= syntax.Constructor
 	}
@@ -246,9 +314,9 @@ func (r reader) function(b *syntax.Builder, d *syntax.Decl, n syntax.Node) {
 			continue
 		}
 		b.Local(pattern, param, 0, declared, syntax.EitherExpr(r.Expr(param.Field("value")), nil)).Flags |= syntax.Parameter
-		if d.Is(syntax.Constructor) && (param.ChildOfKind("accessibility_modifier").Ok() || param.ChildOfKind("readonly").Ok()) {
+		if d.Is(syntax.Constructor) && (param.ChildOfKind("accessibility_modifier").Ok() || param.ChildOfKind("readonly").Ok() || param.ChildOfKind("override_modifier").Ok()) {
 			field := b.DeclareAs(d.Scope, syntax.VarDecl, pattern.Text(), param)
-			field.Type, field.Values = declared, []*syntax.Expr{r.Expr(param.Field("value"))}
+			field.Type, field.Values = declared, []*syntax.Expr{r.Expr(param.Field("value")), nil}
 		}
 	}
 }
@@ -263,6 +331,8 @@ func (r reader) class(b *syntax.Builder, d *syntax.Decl, n syntax.Node) {
 	d.Flags |= scriptFlags(n) & syntax.Decorated
 	if n.Kind() == "interface_declaration" {
 		d.Flags |= syntax.Abstract
+	} else if n.Kind() == "abstract_class_declaration" || n.Parent().Kind() == "ambient_declaration" {
+		d.Flags |= syntax.Incomplete
 	}
 	b.Enter(syntax.BlockScope, n, nil)
 	r.typeParams(b, n)
@@ -290,6 +360,9 @@ func (r reader) assignment(b *syntax.Builder, n syntax.Node) {
 	if r.commonExport(b, n) {
 		return
 	}
+	if left.Kind() == "subscript_expression" {
+		b.Widened = append(b.Widened, &syntax.Expr{Op: syntax.IndexOp, X: r.Expr(left.Field("object")), Node: n})
+	}
 	visible := func(name string) *syntax.Decl {
 		for s := scope; s != nil; s = s.Parent {
 			if found := s.Lookup(name); found != nil && s.Kind != syntax.MemberScope {
@@ -311,6 +384,15 @@ func (r reader) assignment(b *syntax.Builder, n syntax.Node) {
 			} else if d != nil {
 				d.Flags |= syntax.Decorated
 			}
+		case left.Is(lang.Destructuring):
+			for _, name := range lang.Names(left.Text()) {
+				if d := visible(name); d != nil && d.Kind == syntax.VarDecl {
+					d.Values = append(d.Values, nil)
+				}
+			}
+			if this := scope.This(); this != nil && this.Members != nil && xref.HasWord(left.Text(), "this") {
+				this.Members.Open = true
+			}
 		case left.Kind() != "member_expression":
 		case object.Kind() == "this":
 			owner = scope.This()
@@ -319,7 +401,8 @@ func (r reader) assignment(b *syntax.Builder, n syntax.Node) {
 				owner = d
 			}
 		}
-		if owner != nil {
+		// TypeScript declares a class's fields, so an assignment there only gives one a value.
+		if owner != nil && (owner.Kind != syntax.TypeDecl || n.Language().Has(lang.Untyped) || owner.Members.Lookup(property.Text()) != nil) {
 			r.attach(b, owner, property, n, value)
 		}
 	})

@@ -1,6 +1,9 @@
 package script
 
-import "github.com/tracecheck/tracecheck/internal/syntax"
+import (
+	"github.com/tracecheck/tracecheck/internal/syntax"
+	"github.com/tracecheck/tracecheck/internal/xref"
+)
 
 func (r reader) Expr(n syntax.Node) *syntax.Expr {
 	switch n.Kind() {
@@ -112,6 +115,6 @@ func (r reader) Use(ref *syntax.Ref) {
 	case call.Kind() == "decorator":
 		ref.Call = &syntax.Call{Node: call, Spread: true}
 	case n.FieldName() == "left":
-		ref.Write = call.Kind() == "assignment_expression"
+		ref.Write = call.Kind() == "assignment_expression" || call.Kind() == "for_in_statement" || xref.WordList("||= ??=").Has(call.Field("operator").Text())
 	}
 }

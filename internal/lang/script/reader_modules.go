@@ -3,7 +3,9 @@ package script
 import (
 	"strings"
 
+	"github.com/tracecheck/tracecheck/internal/lang"
 	"github.com/tracecheck/tracecheck/internal/syntax"
+	"github.com/tracecheck/tracecheck/internal/xref"
 )
 
 func (r reader) imports(b *syntax.Builder, n syntax.Node) {
@@ -120,6 +122,38 @@ func (r reader) commonExport(b *syntax.Builder, n syntax.Node) bool {
 		}
 	}
 	return true
+}
+
+// widening notes a call that may give members to one of its arguments.
+func (r reader) widening(b *syntax.Builder, call syntax.Node) {
+	function, arguments := call.Field("function").Text(), call.Field("arguments")
+	if xref.WordList("Object.assign Object.defineProperty Object.defineProperties Object.setPrototypeOf Reflect.set Reflect.defineProperty").Has(function) {
+		if target := arguments.Part(0); target.Kind() != "object" {
+			b.Widened = append(b.Widened, &syntax.Expr{Op: syntax.MemberOp, X: r.Expr(target), Node: call})
+		}
+		return
+	}
+	if call.Parent().Kind() != "expression_statement" || strings.HasPrefix(function, "console.") || !call.Language().Has(lang.Untyped) {
+		return
+	}
+	// A helper that is given a class, its prototype or an object as the file loads may be a mixin.
+	scope := b.Scope
+	for argument := range arguments.Children() {
+		b.Later = append(b.Later, func() {
+			owners := b.Top.Lookup(strings.TrimSuffix(argument.Text(), ".prototype"))
+			if scope != b.Top {
+				owners = nil
+			}
+			if this := scope.This(); argument.Kind() == "this" && this != nil && call.Field("function").Field("object").Kind() != "this" {
+				owners = []*syntax.Decl{this}
+			}
+			for _, owner := range owners {
+				if owner.Members != nil {
+					owner.Members.Open = true
+				}
+			}
+		})
+	}
 }
 
 // dynamicExports notes a call that is handed the exports, or a class's

@@ -1,6 +1,7 @@
 package script
 
 import (
+	_ "embed" // for the lists of names
 	"path"
 	"slices"
 	"strings"
@@ -12,22 +13,29 @@ import (
 
 var rules = xref.Rules{
 	Constructor: "constructor", Dynamic: true, BoundThis: true, Structural: true, Wildcard: "export",
-	WholeExports: true, Tags: true,
+	WholeExports: true, Tags: true, Widening: []string{"] =", "Object.", "Reflect.", ".prototype"},
 	Transparent: "Readonly Required Partial NonNullable Pick Omit Awaited",
 	Opaque:      "ReturnType InstanceType Parameters Extract Exclude Function Object",
 	Peeling:     "get pop shift at find deref",
 	Keeping:     "filter slice concat values sort reverse",
 }
 
-// scriptGlobals is the names that a file may stop declaring because its runtime has them.
-const scriptGlobals xref.WordList = `fetch Request Response Headers URL URLSearchParams FormData Blob File crypto performance process Buffer
-	console window document navigator location history screen self global globalThis name event open close stop print focus
-	top parent status origin length setTimeout clearTimeout setInterval clearInterval setImmediate clearImmediate queueMicrotask
-	structuredClone atob btoa escape unescape isNaN isFinite parseInt parseFloat require module __dirname __filename alert confirm
-	prompt requestAnimationFrame cancelAnimationFrame localStorage describe it test expect assert beforeEach afterEach beforeAll
-	afterAll before after jest vi React JSX Promise Map Set WeakMap Symbol Error Event EventTarget AbortController AbortSignal
-	TextEncoder TextDecoder ReadableStream WritableStream TransformStream WebSocket Worker Node Element Text Image Range Record
-	defineProps defineEmits defineExpose defineOptions defineSlots defineModel withDefaults`
+// These lists are written by internal/lang/generate.
+var (
+	//go:embed names/globals.txt
+	globalList string
+	//go:embed names/inherited.txt
+	inheritedList string
+)
+
+var (
+	// scriptGlobals is the names that some runtime has. The rest are keywords to the
+	// resolver, and what compilers and test tools add.
+	scriptGlobals = xref.NamesIn(globalList, `arguments const intrinsic bigint React JSX Deno Bun cy Cypress __DEV__ _
+		defineProps defineEmits defineExpose defineOptions defineSlots defineModel withDefaults`)
+	// scriptInherited is the members that any object, function or enum may have.
+	scriptInherited = xref.NamesIn(inheritedList)
+)
 
 // resolver resolves JavaScript, TypeScript and TSX, which import one another.
 type resolver struct {
@@ -91,7 +99,7 @@ func (sc *resolver) file(p string) xref.Value {
 	case ".jsx":
 		tries = []string{base + ".tsx", p}
 	case ".mjs", ".cjs":
-		tries = []string{base + ext[:2] + "ts", p}
+		tries = []string{base + ext[:2] + "ts", p, base + ".d" + ext[:2] + "ts"}
 	case ".ts", ".tsx", ".mts", ".cts", ".vue", ".svelte":
 		tries = []string{p}
 	}
@@ -101,18 +109,27 @@ func (sc *resolver) file(p string) xref.Value {
 		}
 	}
 	absent := xref.Value{Kind: xref.Missing}
-	for _, try := range tries {
-		if sc.x.Exists(try) {
+	for i, try := range tries {
+		if sc.x.Exists(try) && (slices.ContainsFunc(tries[i+1:], sc.x.Exists) || sc.hasVariants(try)) {
+			return xref.ModuleAt(try).Doubting("the import may mean another file of that name")
+		} else if sc.x.Exists(try) {
 			return xref.ModuleAt(try)
 		}
 		absent.Gaps = append(absent.Gaps, xref.Gap{Home: try})
 	}
 	all := sc.x.Tree.Paths()
-	if sc.x.Exists(p) || standsFor(all, p) || standsFor(all, p+"/index") || strings.HasPrefix(p, "..") ||
+	if sc.x.Exists(p) || standsFor(all, p) || ext == ".js" && standsFor(all, base) || standsFor(all, p+"/index") || strings.HasPrefix(p, "..") ||
 		strings.ContainsAny(p, "?!#") || xref.ThirdParty(p) {
 		return xref.Value{Kind: xref.Foreign} // an image, a style sheet, data, or a file for one platform
 	}
 	return absent
+}
+
+// hasVariants reports whether a build may pick another file for p, by its platform or its format.
+func (sc *resolver) hasVariants(p string) bool {
+	const variants xref.WordList = "ios android native web windows macos browser json coffee"
+	stem := strings.TrimSuffix(p, path.Ext(p)) + "."
+	return slices.ContainsFunc(xref.WithPrefix(sc.x.Tree.Paths(), stem), func(other string) bool { return variants.Has(xref.LeadingWord(other[len(stem):])) })
 }
 
 // standsFor reports whether some file that starts with p and a dot may be what a build imports for p.
@@ -138,6 +155,8 @@ func (sc *resolver) Module(q *xref.Query, from *xref.Source, e *syntax.Expr) xre
 		}
 		if config := sc.configFor(q, from.Path); v.Kind == xref.Missing && config != nil && config.rootDirs {
 			v = v.Doubting("rootDirs may supply the file")
+		} else if config != nil && config.suffixes {
+			v = v.Doubting("moduleSuffixes may pick another file")
 		}
 	case name == "$lib" || strings.HasPrefix(name, "$lib/"):
 		v = sc.svelteLib(q, from, name)
@@ -186,12 +205,17 @@ func (sc *resolver) InModule(q *xref.Query, from *xref.Source, m xref.Module, na
 	}
 	switch {
 	case common && !slices.ContainsFunc(exports.Decls, func(d *syntax.Decl) bool { return d.Node.Kind() == "assignment_expression" }),
-		strings.HasSuffix(m.Path, ".d.ts"), strings.Contains(s.File.Text, "export type *"), xref.HasWord(s.File.Text, "define("):
+		strings.Contains(m.Path, ".d."), typedef(s, name), xref.HasWord(s.File.Text, "define("):
 		return v.Doubting(m.Path + " may export it in another way")
 	case sc.x.Exists(strings.TrimSuffix(m.Path, path.Ext(m.Path)) + ".d.ts"):
 		return v.Doubting("a declaration file may provide it")
 	}
 	return v
+}
+
+// typedef reports whether a comment in s may declare a type called name.
+func typedef(s *xref.Source, name string) bool {
+	return xref.ContainsAny(s.File.Text, "@typedef", "@callback") && slices.ContainsFunc(s.Occurrences(name), syntax.Node.IsComment)
 }
 
 // inWhole looks name up in the value that has replaced the exports of s.
@@ -213,7 +237,7 @@ func (*resolver) inWhole(q *xref.Query, from, s *xref.Source, name string, space
 		return v
 	}
 	v.Gaps = append(slices.Clone(v.Gaps), xref.GapAt(s, s.Symbols.Exports, name))
-	if d := whole.Defs; len(d) == 1 && d[0].Kind == syntax.ObjectDecl && !d[0].Members.Open && !s.Symbols.Exports.Open && !d[0].Node.HasError() {
+	if d := whole.Defs; !typedef(s, name) && len(d) == 1 && d[0].Kind == syntax.ObjectDecl && !d[0].Members.Open && !s.Symbols.Exports.Open && !d[0].Node.HasError() {
 		v.Doubt, v.On = whole.Doubt, nil // a plain list of exports
 	}
 	return v
@@ -245,11 +269,19 @@ func (*resolver) Free(_ *xref.Query, from *xref.Source, e *syntax.Expr) xref.Val
 	return v
 }
 
-func (*resolver) Attached(_ *xref.Query, t xref.Def, name string, _ syntax.Space) xref.Value {
-	const implicit xref.WordList = "toString toLocaleString valueOf hasOwnProperty constructor name length call apply bind"
+func (*resolver) Attached(q *xref.Query, t xref.Def, name string, _ syntax.Space) xref.Value {
+	if members := t.Members.Lookup(name); members != nil {
+		return q.Declared(t.Source, members) // a member of an enum is a type too
+	}
+	const everyObject xref.WordList = `toString toLocaleString valueOf hasOwnProperty isPrototypeOf propertyIsEnumerable __proto__
+		constructor name length call apply bind`
 	v := xref.Value{Kind: xref.Missing}
 	switch {
-	case implicit.Has(name):
+	case slices.ContainsFunc(t.Members.Lookup("constructor"), func(d *syntax.Decl) bool { return d.Values != nil }):
+		v.Doubt = "the constructor may return another object"
+	case xref.ContainsAny(strings.ReplaceAll(t.Node.Text(), `"`, "'"), "'"+name+"'(", "'"+name+"' =", "'"+name+"']"):
+		v.Doubt = t.Name + " may declare it in quotes"
+	case scriptInherited.Has(name) && (t.Node.Kind() == "enum_declaration" || everyObject.Has(name)):
 		v.Doubt = "every object or function has a member of that name"
 	case strings.Contains(t.Node.Text(), "this[") || strings.Contains(t.Source.File.Text, ".prototype[") || strings.Contains(t.Node.Text(), "new Proxy"):
 		v.Doubt = t.Name + " may gain members as it runs"
