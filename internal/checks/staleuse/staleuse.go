@@ -22,7 +22,10 @@ var Check = &checks.Check{
 		"So does a new dependency, or a declaration in a language that compiles alongside, such as Kotlin. " +
 		"It stays quiet in fixtures, where the code expects the failure, and where a subclass or an ignored file may supply the name.\n\n" +
 		"In C, C++, C#, Kotlin, PHP, Ruby and Swift, and between Kotlin and Java, it is always a lead, as only the name is matched. " +
-		"It fires when a function, type or constant is gone and nothing else declares its name.",
+		"It fires when a function, type, constant or property is gone and nothing else declares its name. " +
+		"A member with a one-word name, and a Kotlin or Swift property, also need a file that names their type, and a receiver with no other type written for it. " +
+		"The receiver must be written as that type if libraries use the name too, as with `size`, or if the member was renamed and an unrelated type has a namesake. " +
+		"Plain fields in C++, C# and PHP are not followed.",
 	AnyText: true,
 	Tests:   true,
 	Rank:    0.7,
