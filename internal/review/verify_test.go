@@ -96,7 +96,7 @@ func TestSecretsStayOutOfEvidenceAndVerifications(t *testing.T) {
 		"summary.py": strings.Replace(summarySource, ":\n", ":\n"+line+"\n", 1),
 	})
 	s := judgetest.New(t, nil).With("*_assessment -> needs_context", "missing_evidence -> caller")
-	found, err := new(review.Service).Evidence(t.Context(), review.EvidenceRequest{Dir: dir, At: "rate.py:2-3"})
+	found, err := new(review.Service).Evidence(t.Context(), review.EvidenceRequest{Dir: dir, Places: []string{"rate.py:2-3"}})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -149,7 +149,7 @@ func BenchmarkEvidenceForACommonName(b *testing.B) {
 	for i := range 10000 {
 		files[fmt.Sprintf("m%d.py", i)] = "def new():\n    return 1\n" + strings.Repeat("\ndef use():\n    return new() + 1\n", 80)
 	}
-	req := review.EvidenceRequest{Dir: checkoutOf(b, files), At: "m0.py:2"}
+	req := review.EvidenceRequest{Dir: checkoutOf(b, files), Places: []string{"m0.py:2"}}
 	for b.Loop() {
 		if _, err := new(review.Service).Evidence(b.Context(), req); err != nil {
 			b.Fatal(err)
