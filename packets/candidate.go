@@ -80,6 +80,9 @@ type Candidate struct {
 	Scope collect.Range `json:"scope,omitzero"`
 	// Column is where Quote starts in the first line of Range, in bytes from 1.
 	Column int `json:"column,omitempty"`
+	// LineText is the whole line, redacted, when Quote is only part of it. It is
+	// empty for a long line, and in a file that may not be sent.
+	LineText string `json:"lineText,omitempty"`
 	// Removed is the baseline text whose removal raised the candidate.
 	Removed string `json:"removed,omitempty"`
 	// Related lists other places that the candidate concerns.

@@ -20,7 +20,7 @@ const maxCallers = 20
 // Of maps a change from what the checks raised, and from the audience of each
 // function that they screened.
 func Of(change *collect.Change, index *xref.Index, raised checks.Result, audiences []xref.Audience) report.Map {
-	m := report.Map{Names: names(change, index), Dependencies: dependencies(change), Functions: functions(change, audiences)}
+	m := report.Map{Names: names(change, index), Dependencies: dependencies(change), Functions: functions(change, withLeftBehind(change, raised.Candidates, audiences))}
 	for _, how := range []checks.Weakening{checks.TestDeleted, checks.TestSkipped, checks.TestLoosened} {
 		for _, t := range raised.Tests {
 			if t.How == how {

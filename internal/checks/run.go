@@ -117,7 +117,7 @@ func Run(ctx context.Context, in Input, builtin []*Check) (Result, error) {
 	r.sites = slices.DeleteFunc(r.sites, func(s *site) bool {
 		return (s.check.Kind != packets.Proven || s.finding.Unproven) && (!r.takesLeads(s.check, s.file) || !in.Change.Sendable(s.file.Path))
 	})
-	r.describe()
+	r.describe(in.Change)
 	named := cleanIDs(in.Only)
 	for _, s := range r.sites {
 		s.Blocking = s.Kind == packets.Lead && slices.Contains(blocking, s.Check)

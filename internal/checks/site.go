@@ -34,7 +34,7 @@ type site struct {
 }
 
 // describe fills in every site's candidate.
-func (r *run) describe() {
+func (r *run) describe(change *collect.Change) {
 	slices.SortStableFunc(r.sites, func(a, b *site) int {
 		return cmp.Or(strings.Compare(a.file.Path, b.file.Path), a.finding.Range.Start-b.finding.Range.Start,
 			a.finding.Node.StartByte()-b.finding.Node.StartByte())
@@ -50,7 +50,9 @@ func (r *run) describe() {
 	}
 	for _, s := range r.sites {
 		s.locate()
-		s.fillText()
+		if s.fillText(); change.Sendable(s.Path) {
+			s.fillLine()
+		}
 		quote := collapse(s.Quote)
 		inFile, inFunction := key{s.Path, s.Check, s.Symbol, quote, s.Detail}, key{s.Path, s.Check, s.Qualified, quote, s.Detail}
 		n := ordinals{bySymbol[inFile], byFunction[inFunction]}
@@ -179,6 +181,17 @@ func (f *File) functionOf(r collect.Range, removed syntax.Node) *syntax.Function
 }
 
 var quoted = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`"[^"]*"|'[^']*'`) })
+
+// fillLine keeps the line around a quote, since a saved report has no excerpts.
+func (s *site) fillLine() {
+	const maxBytes = 300
+	if s.Kind == packets.Screen || s.Range.Len() != 1 {
+		return
+	}
+	if line, _, _ := s.file.New.quote(s.Range, syntax.Node{}); line != s.Quote && len(line) <= maxBytes {
+		s.LineText = line
+	}
+}
 
 // fillText sets the candidate's text, with secrets hidden.
 func (s *site) fillText() {

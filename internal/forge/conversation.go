@@ -4,11 +4,13 @@ import (
 	"context"
 	"fmt"
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/tracecheck/tracecheck/internal/render"
 	"github.com/tracecheck/tracecheck/internal/report"
 	"github.com/tracecheck/tracecheck/internal/secrets"
+	"github.com/tracecheck/tracecheck/verify"
 )
 
 // posted is one of our comments.
@@ -94,13 +96,13 @@ func readConversation(ctx context.Context, c client, review *report.Report) (con
 		if id, rest, _ := strings.Cut(words, " "); keyOf(review, id) != "" {
 			key, reason = keyOf(review, id), rest
 		}
-		talk.obey(one.author, may, key, reason)
+		talk.obey(one.author, may, key, reason, key == "" || stands(review, key))
 	}
 	return talk, nil
 }
 
-// obey records a dismissal, or why it is none.
-func (talk *conversation) obey(who account, may bool, key, reason string) {
+// obey records a dismissal, or why it is none if that still matters.
+func (talk *conversation) obey(who account, may bool, key, reason string, matters bool) {
 	fault := ""
 	switch first, _, _ := strings.Cut(reason, " "); {
 	case key == "" && findingID.MatchString(first):
@@ -115,7 +117,16 @@ func (talk *conversation) obey(who account, may bool, key, reason string) {
 		talk.dismissals[key] = render.Dismissal{By: who.login, Reason: secrets.Scrub(reason)}
 		return
 	}
-	talk.ignored = append(talk.ignored, fmt.Sprintf("A dismissal by `%s` was ignored: %s.", who.login, fault))
+	if matters {
+		talk.ignored = append(talk.ignored, fmt.Sprintf("A dismissal by `%s` was ignored: %s.", who.login, fault))
+	}
+}
+
+// stands reports whether r still holds a finding against the change.
+func stands(r *report.Report, key string) bool {
+	return slices.ContainsFunc(r.Decisions, func(d verify.Decision) bool {
+		return render.Identity(d) == key && d.Status != verify.NotSupported && !d.Preexisting
+	})
 }
 
 var (

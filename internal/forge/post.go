@@ -233,15 +233,15 @@ func (p *poster) fate(m marker, why render.Dismissal, files diff) state {
 		return m.state
 	}
 	judged := r.Judge.Name != report.NoJudge && r.Judge.Name != report.StaticJudge
+	unseen := m.kind != packets.Proven && !judged || m.kind == packets.Proposed && r.Proposer == nil ||
+		slices.ContainsFunc(m.paths, func(path string) bool { return !reviewedAgain(r, path, files) })
 	switch {
-	case why.By != "":
+	case !unseen:
+		return gone
+	case why.By != "" && m.state != gone:
 		return dismissed
-	case m.kind != packets.Proven && !judged, m.kind == packets.Proposed && r.Proposer == nil:
-		return m.state
-	case slices.ContainsFunc(m.paths, func(path string) bool { return !reviewedAgain(r, path, files) }):
-		return m.state
 	}
-	return gone
+	return m.state
 }
 
 // reviewedAgain reports whether r covers all that the request now changes in path.

@@ -5,10 +5,12 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/tracecheck/tracecheck/internal/compact"
 	"github.com/tracecheck/tracecheck/internal/report"
 	"github.com/tracecheck/tracecheck/internal/review"
+	"github.com/tracecheck/tracecheck/internal/secrets"
 	"github.com/tracecheck/tracecheck/packets"
 )
 
@@ -59,6 +61,8 @@ type evidenceReply struct {
 type placesReply struct {
 	Cut    cut              `json:"cut,omitzero"`
 	Places []*evidenceReply `json:"places"`
+	// Failed names each place that Places leaves out, and says why.
+	Failed []string `json:"failed,omitempty"`
 }
 
 func (s *Server) evidence(ctx context.Context, c *call) (any, error) {
@@ -84,10 +88,13 @@ func (s *Server) evidence(ctx context.Context, c *call) (any, error) {
 		return nil, err
 	}
 	found, err := s.service.Evidence(ctx, review.EvidenceRequest{Dir: dir, Places: places, IncludeUntracked: args.IncludeUntracked})
-	if err != nil {
+	if len(found) == 0 && err != nil {
 		return nil, fmt.Errorf("%s: %w", field, err)
 	}
 	all := new(placesReply)
+	if err != nil {
+		all.Failed = reword(strings.Split(secrets.Scrub(err.Error()), "\n")...)
+	}
 	var lists [][]excerpt
 	for _, f := range found {
 		f.Omitted = reword(f.Omitted...)

@@ -81,7 +81,7 @@ const (
 
 	evidenceOutput = `{"type": "object", "properties": {
 	"repo": {"type": "string"}, "target": {"type": "object"}, "evidence": {"type": "array"}, "omitted": {"type": "array"},
-	"places": {"type": "array"}, "cut": {"type": "object"}}}`
+	"places": {"type": "array"}, "failed": {"type": "array"}, "cut": {"type": "object"}}}`
 
 	traceOutput = `{"type": "object", "properties": {
 	"traces": {"type": "array"}, "trace": {"type": "string"}, "nodes": {"type": "array"}, "outcomes": {"type": "array"},

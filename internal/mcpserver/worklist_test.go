@@ -75,3 +75,16 @@ func TestVerifyRepeatsOnlyWhatTheAgentLacks(t *testing.T) {
 	write(t, dir, "app/report.py", strings.ReplaceAll(caller, "runs", "builds"))
 	a.call("verify", `{%s}`, claim).want("evidence.0.content", "null", "evidence.1.content", "~len(builds)")
 }
+
+func TestEvidenceAnswersThePlacesThatItCan(t *testing.T) {
+	a := connect(t, Options{Repo: changed(t)}, supports)
+	a.call("evidence", `{"places": ["rates", "rate"]}`).want("places.0.evidence.1.content", "~len(runs)", "failed.0", "~rate.py:rate")
+	a.refused("nothing is spelt nearly so", "evidence", `{"places": ["quotient"]}`)
+}
+
+func TestUsesOfTheOldNameAreCallers(t *testing.T) {
+	dir := committed(t, "rate.py", guarded, "app/report.py", caller)
+	write(t, dir, "rate.py", strings.Replace(unguarded, "def rate", "def share", 1))
+	keyless(t, dir).call("review", `{}`).want("worklist.items.0.callers.0.at", "app/report.py:5", "worklist.items.0.callers.0.code", "~len(runs)",
+		"report.map.functions.0.name", "share", "report.map.functions.0.callers.0.path", "app/report.py")
+}

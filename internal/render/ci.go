@@ -3,6 +3,7 @@ package render
 import (
 	"cmp"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -51,10 +52,26 @@ func atCause(d verify.Decision) bool { return d.Cause != nil && !d.Cause.Deleted
 
 // claim is d's hypothesis, with its own place if it is shown at another.
 func claim(d verify.Decision) string {
-	if atCause(d) {
-		return fmt.Sprintf("At `%s:%d`: %s", d.Path, d.Range.Start, d.Sentence())
+	if !atCause(d) {
+		return d.Sentence()
 	}
-	return d.Sentence()
+	if text, ok := placed(d); ok {
+		return text
+	}
+	return fmt.Sprintf("At `%s:%d`: %s", d.Path, d.Range.Start, d.Sentence())
+}
+
+var here = regexp.MustCompile(` (here)[ .,:?]`)
+
+// placed puts the place of a break for the "here" in its sentence, which beside
+// the cause would read as that line. It reports whether there was one.
+func placed(d verify.Decision) (string, bool) {
+	text := d.Sentence()
+	at := here.FindStringSubmatchIndex(text)
+	if d.Cause == nil || at == nil {
+		return text, false
+	}
+	return fmt.Sprintf("%sat `%s:%d`%s", text[:at[2]], d.Path, d.Range.Start, text[at[3]:]), true
 }
 
 // suggestible reports whether d's fix can be applied with a click: all of it is

@@ -2,6 +2,7 @@ package render
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/tracecheck/tracecheck/internal/report"
@@ -29,6 +30,9 @@ func GitHubAnnotations(r *report.Report) string {
 	for _, d := range Ranked(r) {
 		lines := paragraphs(d, Line)
 		lines[0] += judgment(d)
+		if atCause(d) && d.LineText != "" {
+			lines = slices.Insert(lines, 1, "    "+codeLine(d.LineText))
+		}
 		for _, l := range links(d) {
 			lines = append(lines, Line(fmt.Sprintf("%s: %s:%d", l.label, l.path, l.start)))
 		}

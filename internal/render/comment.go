@@ -45,7 +45,11 @@ func Ranked(r *report.Report) []verify.Decision {
 // shown on d's own line. A tag makes d's fix a suggestion, with that fence.
 func FindingComment(d verify.Decision, elsewhere bool, tag string) string {
 	var b strings.Builder
-	fmt.Fprintf(&b, "**%s** · %s · %s\n\n%s\n", Markdown(grade(d)), Markdown(d.Check), Code(ShortID(d.ID)), sentence(d.Sentence()))
+	said := d.Sentence()
+	if elsewhere {
+		said, _ = placed(d)
+	}
+	fmt.Fprintf(&b, "**%s** · %s · %s\n\n%s\n", Markdown(grade(d)), Markdown(d.Check), Code(ShortID(d.ID)), sentence(said))
 	if elsewhere {
 		lines := siteLines(d)
 		for i, line := range lines {

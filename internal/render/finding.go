@@ -204,7 +204,7 @@ func sourceLine(d verify.Decision, p packets.Place) (string, bool) {
 }
 
 // siteLines is the first few whole lines of a decision's range. A saved report
-// has no evidence, so there it is the quote.
+// has no evidence, so there it is the line that it kept, or the quote.
 func siteLines(d verify.Decision) []string {
 	var lines []string
 	for n := d.Range.Start; n <= d.Range.End && len(lines) < shownLines; n++ {
@@ -215,7 +215,7 @@ func siteLines(d verify.Decision) []string {
 		lines = append(lines, line)
 	}
 	if lines == nil {
-		lines = strings.Split(d.Quote, "\n")
+		lines = strings.Split(cmp.Or(d.LineText, d.Quote), "\n")
 	}
 	return lines[:min(len(lines), shownLines)]
 }

@@ -53,8 +53,10 @@ func mapLines(m report.Map, code func(string) string) (lines []string) {
 	}
 	for _, change := range []string{"removed", "changed"} {
 		var names []string
+		seen := map[string]bool{}
 		for _, n := range m.Names {
-			if n.Change == change {
+			if n.Change == change && !seen[n.Name] { // a prototype and its definition share one
+				seen[n.Name] = true
 				names = append(names, n.Name)
 			}
 		}

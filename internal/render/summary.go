@@ -81,10 +81,10 @@ func outcome(r *report.Report) string {
 // coverageSummary reads "4 of 5 files reviewed (1 with no code checks), 1 lockfile skipped".
 func coverageSummary(rows []collect.Coverage, verb string) string {
 	var kinds []string
-	counts, full, unchecked := map[string]int{}, 0, 0
+	counts, full, depths := map[string]int{}, 0, map[lang.Depth]int{}
 	for _, row := range rows {
-		if lang.Depth(row.Depth) == lang.Text && row.State == collect.Full && lang.Of(row.Path).IsSource() {
-			unchecked++
+		if row.State == collect.Full && lang.Of(row.Path).IsSource() {
+			depths[lang.Depth(row.Depth)]++
 		}
 		kind := string(row.Reason) + " " + string(row.State)
 		switch row.State {
@@ -104,8 +104,15 @@ func coverageSummary(rows []collect.Coverage, verb string) string {
 		}
 	}
 	text := fmt.Sprintf("%d of %s %s", full, Count(len(rows), "file"), verb)
-	if unchecked > 0 {
-		text += fmt.Sprintf(" (%d with no code checks)", unchecked)
+	var shallow []string
+	if n := depths[lang.Outline]; n > 0 {
+		shallow = append(shallow, fmt.Sprintf("%d in outline only", n))
+	}
+	if n := depths[lang.Text]; n > 0 {
+		shallow = append(shallow, fmt.Sprintf("%d with no code checks", n))
+	}
+	if shallow != nil {
+		text += " (" + strings.Join(shallow, ", ") + ")"
 	}
 	for _, kind := range kinds {
 		n := counts[kind]

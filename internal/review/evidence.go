@@ -28,7 +28,8 @@ type EvidenceRequest struct {
 }
 
 // Evidence finds the function at each place, and its callers, tests and
-// dependencies. It needs no judge and sends nothing.
+// dependencies. It needs no judge and sends nothing. If some places fail, it
+// returns the others beside the error.
 func (s *Service) Evidence(ctx context.Context, req EvidenceRequest) ([]*report.Evidence, error) {
 	if len(req.Places) > maxPlaces {
 		return nil, fmt.Errorf("there are %d places, and the limit is %d; name fewer", len(req.Places), maxPlaces)
@@ -38,10 +39,14 @@ func (s *Service) Evidence(ctx context.Context, req EvidenceRequest) ([]*report.
 		return nil, err
 	}
 	var all []*report.Evidence
+	var failed []error
 	for _, place := range req.Places {
 		found, err := w.evidenceAt(ctx, place)
-		if err != nil {
-			return nil, err
+		if ctx.Err() != nil {
+			return nil, context.Cause(ctx)
+		} else if err != nil {
+			failed = append(failed, err)
+			continue
 		}
 		for _, path := range w.Redacted() {
 			if slices.ContainsFunc(found.Evidence, func(e packets.Evidence) bool { return e.Path == path }) {
@@ -53,7 +58,7 @@ func (s *Service) Evidence(ctx context.Context, req EvidenceRequest) ([]*report.
 		}
 		all = append(all, found)
 	}
-	return secrets.Scrub(all), nil
+	return secrets.Scrub(all), errors.Join(failed...)
 }
 
 // evidenceAt returns redacted evidence whose first item holds the target.

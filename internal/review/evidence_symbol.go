@@ -51,9 +51,30 @@ func (w *workspace) locateSymbol(ctx context.Context, typed, name string) (locat
 	case !complete:
 		return file, errors.New("not every file that may declare it could be read; name its file, as in PATH:NAME or PATH:LINE")
 	case len(found) == 0:
-		return file, errors.New("no function, type or constant has this name; check the spelling and the letter case, or write PATH:LINE")
+		return file, fmt.Errorf("no function, type or constant has this name; %s", w.adviceOn(ctx, name))
 	case !w.sendable(found[0].Path):
 		return file, fmt.Errorf("it is declared in a file that Git does not track; to have that quoted, name %s", choices[0])
 	}
 	return location{found[0].Path, collect.Range{Start: found[0].Line, End: found[0].Line}}, nil
+}
+
+// adviceOn says what may have been meant by a name that nothing declares.
+func (w *workspace) adviceOn(ctx context.Context, name string) string {
+	var declared, using []string
+	for _, l := range w.Index.Lookalikes(ctx, name) {
+		switch {
+		case w.excluded(l.Path) || !w.sendable(l.Path):
+		case l.Declared:
+			declared = append(declared, l.Path+":"+l.Name)
+		default:
+			using = append(using, l.Path)
+		}
+	}
+	switch {
+	case declared != nil:
+		return "the nearest are " + some(declared)
+	case using != nil:
+		return "it appears in " + some(using) + ", so it may be a variable, a dependency's, or since renamed; write PATH:LINE"
+	}
+	return "nothing is spelt nearly so either; search for it, and write PATH:LINE"
 }

@@ -7,7 +7,9 @@ import (
 	"strings"
 
 	"github.com/tracecheck/tracecheck/collect"
+	"github.com/tracecheck/tracecheck/internal/changemap"
 	"github.com/tracecheck/tracecheck/internal/evidence"
+	"github.com/tracecheck/tracecheck/internal/lang"
 	"github.com/tracecheck/tracecheck/internal/secrets"
 	"github.com/tracecheck/tracecheck/packets"
 	"github.com/tracecheck/tracecheck/verify"
@@ -21,11 +23,14 @@ const (
 	callerAbove, callerBelow = 4, 2
 )
 
+// maxLeftBehind is how many uses of a function's old name or signature a task quotes.
+const maxLeftBehind = 3
+
 // Task is a changed function, or a hunk outside any, for an agent to judge.
 type Task struct {
 	At     string `json:"at"`
 	Symbol string `json:"symbol,omitempty"`
-	// Leads has the ids of the proofs and leads that lie in it.
+	// Leads has the ids of the proofs and leads that lie in it, or that its change caused.
 	Leads []string `json:"leads,omitempty"`
 	// Diff is in the form of [packets.Evidence.Listing].
 	Diff        string       `json:"diff"`
@@ -56,6 +61,11 @@ func (p *Prepared) Worklist(offset, limit int) (tasks []Task, total int) {
 	for _, c := range p.stated() {
 		stated[c.Candidate.Path] = append(stated[c.Candidate.Path], c.Candidate)
 	}
+	var candidates []packets.Candidate
+	for _, c := range p.claims {
+		candidates = append(candidates, c.Candidate)
+	}
+	leftBehind := changemap.LeftBehind(p.change, candidates)
 	var entries []entry
 	for _, c := range p.claims {
 		if c.Candidate.Kind != packets.Screen {
@@ -72,7 +82,11 @@ func (p *Prepared) Worklist(offset, limit int) (tasks []Task, total int) {
 	slices.SortStableFunc(entries, func(a, b entry) int { return cmp.Compare(b.rank, a.rank) })
 	offset = min(offset, len(entries))
 	for _, e := range entries[offset:min(offset+limit, len(entries))] {
-		tasks = append(tasks, p.task(e.Claim, e.leads))
+		t := p.task(e.Claim, e.leads)
+		for _, c := range leftBehind[e.Candidate.ID] {
+			p.addLeftBehind(&t, c)
+		}
+		tasks = append(tasks, t)
 	}
 	return secrets.Scrub(tasks), len(entries)
 }
@@ -99,4 +113,25 @@ func (p *Prepared) task(c verify.Claim, leads []string) Task {
 		}
 	}
 	return t
+}
+
+// addLeftBehind counts the places that still use the task's function as it was among its callers.
+func (p *Prepared) addLeftBehind(t *Task, c packets.Candidate) {
+	if !slices.Contains(t.Leads, c.ID) {
+		t.Leads = append(t.Leads, c.ID)
+	}
+	for i, place := range changemap.Uses(c) {
+		at := fmt.Sprintf("%s:%d", place.Path, place.Line)
+		switch {
+		case slices.Contains(t.Tests, at), slices.ContainsFunc(t.Callers, func(known TaskCaller) bool { return known.At == at }):
+		case i >= maxLeftBehind || !p.change.Sendable(place.Path):
+			t.MoreCallers = true
+		case lang.IsTest(place.Path):
+			t.Tests = append(t.Tests, at)
+		default:
+			if e, ok := p.finder.Cut(place.Path, collect.Range{Start: place.Line - callerAbove, End: place.Line + callerBelow}, packets.Caller); ok {
+				t.Callers, t.Shown = append(t.Callers, TaskCaller{At: at, ByName: c.Kind != packets.Proven, Code: e.Listing()}), append(t.Shown, e)
+			}
+		}
+	}
 }

@@ -54,7 +54,7 @@ func (x *Index) StaleByName(ctx context.Context, files []collect.File) (breaks [
 		}
 		b := Break{Name: l.Qualified(), Noun: noun(l.Def), Home: l.Source.Path, Successor: l.successor, Uses: uses, Word: l.Name}
 		b.WasIn, b.WasAt = l.Source.Path, l.Node.Line()
-		if b.Gaps = []Gap{{Home: b.Home, Name: l.Name}}; l.Is(syntax.Property) {
+		if b.Gaps = []Gap{{Home: b.Home, Name: l.Name}}; l.Is(syntax.Property) || isField(l.Def) {
 			b.Noun = "property"
 		} else if l.Kind == syntax.VarDecl && Capitalised(l.Name) {
 			b.Noun = "constant"
@@ -70,6 +70,7 @@ func (x *Index) StaleByName(ctx context.Context, files []collect.File) (breaks [
 // reports whether the budget let it decide.
 func (q *Query) usesLeft(l lostName, files mentions) (uses []Use, complete bool) {
 	complete = true
+	shared := false // another type has a member of the name
 	seen := map[string]bool{}
 	for i, p := range slices.Concat(nearestFirst(files.declaring, l.Source.Path), nearestFirst(files.others, l.Source.Path)) {
 		// Code outside tests sees nothing that a test declares.
@@ -83,7 +84,7 @@ func (q *Query) usesLeft(l lostName, files mentions) (uses []Use, complete bool)
 		}
 		switch {
 		case source == nil && i < len(files.declaring):
-			return nil, q.overBudget[p] == 0
+			return nil, shared || q.overBudget[p] == 0
 		case source == nil:
 			complete = complete && q.overBudget[p] == 0
 		case l.leftBehind(source) != nil:
@@ -92,15 +93,33 @@ func (q *Query) usesLeft(l lostName, files mentions) (uses []Use, complete bool)
 			// The namesake in an unchanged test, or another file's own function, stands in for nothing.
 			apart := lang.IsTest(p) && !lang.IsTest(l.Source.Path) && !q.paid[p] ||
 				isFileOwn(l.Def) && p != l.Source.Path && slices.ContainsFunc(l.rivals(source), isFileOwn)
-			if !apart {
+			switch {
+			case apart:
+			case l.unrelatedTo(l.rivals(source)):
+				shared, uses = true, append(uses, l.usesIn(source)...)
+			default:
 				return nil, true
 			}
 		case source.byName() || l.Source.byName():
 			uses = append(uses, l.usesIn(source)...)
 		}
 	}
+	if shared {
+		complete, uses = true, slices.DeleteFunc(uses, func(u Use) bool {
+			is, _ := onOwner(l.Def, u.Source, u.Ref)
+			return !is
+		})
+	}
 	slices.SortStableFunc(uses, func(a, b Use) int { return cmp.Or(compareBools(a.Test, b.Test), compareBools(a.Import, b.Import)) })
 	return uses, complete
+}
+
+// unrelatedTo reports whether l is a renamed member, and its namesakes are of
+// types that can neither pass one on to its owner nor extend it.
+func (l lostName) unrelatedTo(rivals []Def) bool {
+	return l.successor != "" && l.IsMember() && rivals != nil && !slices.ContainsFunc(rivals, func(d Def) bool {
+		return !d.IsMember() || d.ownerName() == l.ownerName() || HasWord(l.Source.File.Text, d.ownerName()) || strings.Contains(headOf(d), "(this ")
+	})
 }
 
 // leftBehind returns, if l was renamed, the methods of its subtypes in one file that kept the old name.
@@ -165,7 +184,7 @@ func (l lostName) usesIn(source *Source) (uses []Use) {
 			*d.Decl = *l.Decl
 			d.Name = name
 			use := matchName(d, source, ref)
-			if use.Tie == unrelated || use.Excused || !ref.Import && !tied(d, source, ref) || name != l.Name && (ref.Call != nil || l.Source.byName()) {
+			if use.Tie == unrelated || use.Excused || !ref.Import && !stillMeans(d, source, ref) || name != l.Name && (ref.Call != nil || l.Source.byName()) {
 				continue
 			}
 			if use.Doubt = onlyName; len(uses) == 0 || uses[len(uses)-1].Line() != use.Line() {
@@ -231,7 +250,12 @@ func (x *Index) lostNames(files []collect.File) (lost []lostName) {
 				continue
 			}
 			seen[key], goneTypes[d.Name] = true, d.Kind == syntax.TypeDecl
-			lost = append(lost, lostName{d, successor(d, after, had), spellings(d)})
+			l := lostName{d, successor(d, after, had), spellings(d)}
+			// A field's node may be no more than its name, which any new field would match.
+			if l.successor != "" && isField(d) && !strings.Contains(f.After, strings.Replace(d.line(), d.Name, l.successor, 1)) {
+				l.successor = ""
+			}
+			lost = append(lost, l)
 		}
 	}
 	// The uses of a type's members fail at the type, unless they extend another.
@@ -249,7 +273,7 @@ func spellings(d Def) []string {
 	return []string{d.Name, strings.ToLower(rest[:1]) + rest[1:]}
 }
 
-// usedByName leaves out fields, and what is not called by its name or has a stand-in.
+// usedByName leaves out plain fields, and what is not called by its name or has a stand-in.
 func usedByName(d Def) bool {
 	if _, ok := offer(d); !ok && (d.Local() || d.Owner() == nil || d.Owner().Kind != syntax.ModuleDecl) {
 		return false
@@ -262,12 +286,14 @@ func usedByName(d Def) bool {
 	case d.Kind == syntax.FuncDecl:
 		return !HasWord(d.Node.Text(), "parent::"+d.Name) && (!d.Source.File.Language.Has(lang.Unbuilt) || !HasWord(d.Node.Text(), "super"))
 	case d.Kind == syntax.VarDecl:
-		line := d.Source.File.Lines(d.NameNode.Line(), d.NameNode.Line())
-		return Capitalised(d.Name) || !d.Source.File.Language.Has(lang.Unbuilt) && !isCommon(d.Name) &&
-			(!d.IsMember() || d.Node.Is(lang.Variant) || HasWord(line, "static"))
+		return Capitalised(d.Name) || isField(d) || !d.Source.File.Language.Has(lang.Unbuilt) && !isCommon(d.Name) &&
+			(!d.IsMember() || d.Node.Is(lang.Variant) || HasWord(d.line(), "static"))
 	}
 	return d.Kind == syntax.TypeDecl || d.Kind == syntax.AliasDecl
 }
+
+// line is the text of the line that d's name is on.
+func (d Def) line() string { return d.Source.File.Lines(d.NameNode.Line(), d.NameNode.Line()) }
 
 // headOf is a declaration's text up to its body.
 func headOf(d Def) string {

@@ -10,6 +10,6 @@ import (
 func init() {
 	lang.Register(&lang.Language{
 		Name: "csharp", Extensions: []string{".cs"}, Nulls: []string{"null"},
-		Grammar: grammar.GetLanguage, Roles: roles, Slots: slots, Retries: []func(string) string{newer, flattened},
+		Grammar: grammar.GetLanguage, Roles: roles, Slots: slots, Mask: mask, Retries: []func(string) string{newer, flattened},
 	})
 }

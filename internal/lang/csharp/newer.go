@@ -2,6 +2,7 @@ package csharp
 
 import (
 	"bytes"
+	"strings"
 
 	"github.com/tracecheck/tracecheck/internal/lang"
 )
@@ -19,7 +20,6 @@ var newer = lang.Rewriter(
 			text[0] = '_'
 		}
 	}},
-	lang.Rewrite{Match: `(?m)^[ \t]*(extension(?:<[^<>()]*>)?\([^()]*\))\s*(?:\{|where\b)`, Put: "class _"},
 	lang.Rewrite{Match: `:\s*allows(\s+ref\s+struct)\b`},
 	lang.Rewrite{Match: `(,\s*allows\s+ref\s+struct)\b`},
 )
@@ -40,3 +40,29 @@ func collectionAsTuple(text []byte, _ int) {
 	}
 	text[0], text[end] = '(', ')'
 }
+
+// mask makes the members of an extension block those of its class. The grammar
+// may take the block for a constructor, with no error.
+func mask(text string) string {
+	if !strings.Contains(text, "extension(") && !strings.Contains(text, "extension<") {
+		return text
+	}
+	return unwrapExtensions(text)
+}
+
+var unwrapExtensions = lang.Rewriter(lang.Rewrite{
+	Match: `(?m)^([ \t]*extension(?:<[^<>()]*>)?\([^{};]*\)\s*(?:where\b[^{};]*)?\{)`,
+	Edit: func(text []byte, length int) {
+		block := text[length-1:]
+		end := lang.Closing(block)
+		if end == 0 { // too long to follow, so go by its indent
+			closer := "\n" + string(text[:bytes.IndexByte(text, 'e')]) + "}"
+			if end = bytes.Index(block, []byte(closer)); end < 0 {
+				return
+			}
+			end += len(closer) - 1
+		}
+		lang.Blank(text[:length])
+		block[end] = ' '
+	},
+})

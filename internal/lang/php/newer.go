@@ -1,6 +1,10 @@
 package php
 
-import "github.com/tracecheck/tracecheck/internal/lang"
+import (
+	"bytes"
+
+	"github.com/tracecheck/tracecheck/internal/lang"
+)
 
 // newer rewrites the syntax that the grammar lacks.
 var newer = lang.Rewriter(
@@ -13,8 +17,14 @@ var newer = lang.Rewriter(
 			text[0] = ';'
 		}
 	}},
-	// new Cart()->total()
-	lang.Rewrite{Match: `\b(new)\s+[\w\\]+\([^()]*\)\s*\??->`},
 	lang.Rewrite{Match: `\bnew\s+(readonly)\s+class\b`},
 	lang.Rewrite{Match: `\s\|(>)\s`},
 )
+
+// mask blanks the keyword of `new Cart()->total()`, which the grammar misreads with no error.
+var mask = lang.Rewriter(lang.Rewrite{Match: `(new)\s+[\w\\]+\(`, Edit: func(text []byte, length int) {
+	arguments := text[bytes.IndexByte(text, '('):]
+	if end := lang.Closing(arguments); end > 0 && bytes.HasPrefix(bytes.TrimLeft(arguments[end+1:], " \t\r\n?"), []byte("->")) {
+		lang.Blank(text[:length])
+	}
+}})

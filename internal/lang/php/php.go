@@ -13,7 +13,7 @@ import (
 func init() {
 	lang.Register(&lang.Language{
 		Name: "php", Extensions: []string{".php"}, Nulls: []string{"null", "NULL"}, Traits: lang.Truthy | lang.Unbuilt,
-		Grammar: grammar.GetLanguage, Roles: roles, Slots: slots, Retries: []func(string) string{newer},
+		Grammar: grammar.GetLanguage, Roles: roles, Slots: slots, Mask: mask, Retries: []func(string) string{newer},
 	})
 	syntax.RegisterReader("php", reader{})
 }

@@ -52,7 +52,10 @@ func (r reader) Visit(b *syntax.Builder, n syntax.Node) {
 		method := n.Field("method").Text()
 		for i, argument := range n.Field("arguments").Parts() {
 			if argument.Kind() == "simple_symbol" && (definers.Has(method) || method == "alias_method" && i == 0) {
-				b.DeclareAs(b.Home(), syntax.FuncDecl, strings.TrimPrefix(argument.Text(), ":"), n)
+				d := b.DeclareAs(b.Home(), syntax.FuncDecl, strings.TrimPrefix(argument.Text(), ":"), n)
+				if method == "attr_reader" || method == "attr_accessor" {
+					d.NameNode = argument // these surely declare it, so its loss is followed up
+				}
 			}
 		}
 	case "alias":
