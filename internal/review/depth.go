@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/tracecheck/tracecheck/collect"
 	"github.com/tracecheck/tracecheck/internal/checks"
@@ -25,12 +26,16 @@ func withDepths(rows []collect.Coverage, raised checks.Result) []collect.Coverag
 }
 
 // outlineNotes says what the changed languages that have only an outline go without.
-func outlineNotes(skips []checks.Skip) (notes []string) {
+func outlineNotes(skips []checks.Skip) []string {
+	var languages []string
 	for _, skip := range skips {
 		if !skip.Language.Resolved {
-			notes = append(notes, fmt.Sprintf("In %s, callers are matched by name, no broken use is proven, and %d of the checks do not run; "+
-				"`tracecheck checks ID` gives each one's languages.", skip.Language, len(skip.Checks)))
+			languages = append(languages, skip.Language.String())
 		}
 	}
-	return notes
+	if languages == nil {
+		return nil
+	}
+	return []string{fmt.Sprintf("Read in outline only: %s. There, callers are matched by name, no broken use is proven, and most checks do not run; "+
+		"`tracecheck checks ID` gives each one's languages.", strings.Join(languages, ", "))}
 }
