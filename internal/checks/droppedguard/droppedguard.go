@@ -84,7 +84,13 @@ func replaced(d checks.Drop) bool {
 	if len(d.Gained)+len(d.Elsewhere) >= len(d.Lost) || d.Reworked() && !exposed(d) {
 		return true
 	}
-	for _, gained := range slices.Concat(d.Gained, d.Elsewhere) {
+	tests := slices.Clone(d.Gained)
+	for _, n := range d.Nodes {
+		if d.Function != nil && !d.Hunk.After.Contains(n.Line()) && d.IsNew(n.Line()) && code.IsClause(n) {
+			tests = append(tests, n)
+		}
+	}
+	for _, gained := range tests {
 		for _, v := range code.Variables(d.Node) {
 			if !code.OneOf(v.Text(), "this self") && code.Mentions(gained.Text(), v.Text()) {
 				return true

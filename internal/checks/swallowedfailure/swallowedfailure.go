@@ -28,7 +28,7 @@ next item. It also passes over exceptions that serve as ordinary control flow, s
 as KeyError and NumberFormatException, and over a try block that only cleans up.
 
 It is a lead where the baseline let the same failure out. Elsewhere it is a hint,
-and a comment in the handler silences it.`,
+unless the handler holds a comment or logs a message of its own.`,
 	Needs:    []lang.Role{lang.Block, lang.Call},
 	Rank:     0.35,
 	Original: func(n syntax.Node) bool { _, ok := handler(n); return ok },
@@ -116,8 +116,14 @@ func handles(h code.Handler) bool {
 	return acts && !succeeds
 }
 
-// explained reports whether the handler holds a comment: its author saw the case.
-func explained(h code.Handler) bool { return holds(h, syntax.Node.IsComment) }
+// explained reports whether the handler holds a comment, or logs words of its own:
+// its author saw the case.
+func explained(h code.Handler) bool {
+	return holds(h, func(n syntax.Node) bool {
+		call, ok := code.AsCall(n)
+		return n.IsComment() || ok && call.IsLog() && code.Has(call.Arguments, code.IsString)
+	})
+}
 
 // swallowedBefore reports whether the baseline caught the same failures of the
 // same code and told no caller either, as when a change only adds a log line.
@@ -131,8 +137,21 @@ func swallowedBefore(e *checks.Edit, n syntax.Node, h code.Handler) bool {
 			return false
 		}
 		was, _ := code.AsHandler(old)
-		return caught(was) == caught(h) && !code.Has(was.Body, returnsOrCalls) && !passesOn(was) && code.Key(attempted(old)) == code.Key(attempted(n))
+		return uncommented(old.Parent()) == uncommented(n.Parent()) ||
+			caught(was) == caught(h) && !code.Has(was.Body, returnsOrCalls) && !passesOn(was) && code.Key(attempted(old)) == code.Key(attempted(n))
 	})
+}
+
+// uncommented is the text of n less its comments and white space.
+func uncommented(n syntax.Node) string {
+	text := n.Text()
+	n.Walk(func(part syntax.Node) bool {
+		if part.IsComment() {
+			text = strings.Replace(text, part.Text(), "", 1)
+		}
+		return true
+	})
+	return code.Squeeze(text)
 }
 
 // returnsOrCalls reports whether n could be how a handler dealt with a failure.
