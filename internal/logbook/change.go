@@ -50,7 +50,8 @@ func (e *editor) behind(d verify.Decision) (found []Edit) {
 	for _, f := range e.files {
 		for _, h := range f.Hunks {
 			if c := d.Cause; c != nil && c.Path == f.Path && (c.Deleted || h.After.Overlaps(collect.Range{Start: c.Line - 1, End: c.Line + 1})) {
-				return []Edit{e.edit(f, h, max(h.Before.Start, c.Line-h.After.Start), c.Line)}
+				before := e.screened(f.BasePath(), f.Before)
+				return []Edit{e.edit(f, h, max(h.Before.Start, c.Line-h.After.Start), c.Line).headed(before, reach(before, h), h)}
 			}
 		}
 	}
@@ -65,11 +66,7 @@ func (e *editor) behind(d verify.Decision) (found []Edit) {
 		for _, h := range f.Hunks {
 			for n := reach(before, h); n <= min(h.Before.End, len(before)) && len(found) < maxEdits; n++ {
 				if slices.Contains(identifiers(before[n-1]), name) {
-					edit := e.edit(f, h, n, h.After.Start)
-					if n < h.Before.Start-editContext {
-						edit.Lines = slices.Insert(edit.Lines, 0, EditLine{Number: n, Text: fmt.Sprintf("%.*s", maxEditWidth, before[n-1])}, EditLine{Text: "…"})
-					}
-					found = append(found, edit)
+					found = append(found, e.edit(f, h, n, h.After.Start).headed(before, n, h))
 					break
 				}
 			}
@@ -94,6 +91,14 @@ func (e *editor) behind(d verify.Decision) (found []Edit) {
 		}
 	}
 	return found
+}
+
+// headed puts line n of the baseline before an edit that starts too far below it.
+func (edit Edit) headed(before []string, n int, h collect.Hunk) Edit {
+	if n < h.Before.Start-editContext {
+		edit.Lines = slices.Insert(edit.Lines, 0, EditLine{Number: n, Text: fmt.Sprintf("%.*s", maxEditWidth, before[n-1])}, EditLine{Text: "…"})
+	}
+	return edit
 }
 
 // named returns the changed files that a hypothesis about name speaks of: by

@@ -32,6 +32,9 @@ func checkoutOf(t testing.TB, files map[string]string) string {
 			t.Fatal(err)
 		}
 	}
+	if out, err := exec.Command("git", "-C", dir, "add", "-A").CombinedOutput(); err != nil {
+		t.Fatalf("%v: %s", err, out)
+	}
 	return dir
 }
 
@@ -100,7 +103,7 @@ func TestSecretsStayOutOfEvidenceAndVerifications(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	shown, _ := json.Marshal(found)
+	shown, _ := json.Marshal(found[0])
 	var in review.VerifyInput
 	if err := review.VerifySchema.Decode("evidence", shown, &in); err != nil {
 		t.Fatal(err)
