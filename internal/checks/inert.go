@@ -188,5 +188,7 @@ func importOf(d *syntax.Decl) syntax.Node {
 
 // sourceOf lists the words of an import that are not names which it binds.
 func sourceOf(d *syntax.Decl) []string {
-	return slices.DeleteFunc(lang.Names(importOf(d).Text()), func(word string) bool { return word == "type" || d.Node.File().Outline().Symbols().Top.Lookup(word) != nil })
+	return slices.DeleteFunc(lang.Names(importOf(d).Text()), func(word string) bool {
+		return word == "type" || d.Node.File().Outline().Symbols().Top.Lookup(word) != nil
+	})
 }

@@ -18,7 +18,9 @@ func (p *Prepared) dismissTwins(book *logbook.Book, decisions []verify.Decision)
 		switch {
 		case d.Dismissed || d.Blocking || d.Status == verify.NotSupported || d.Kind == packets.Proven:
 		case d.Kind == packets.Proposed:
-			twins := slices.DeleteFunc(slices.Clone(p.claims), func(c verify.Claim) bool { return c.Candidate.Kind != packets.Lead || !c.Candidate.Repeats(d.Candidate) })
+			twins := slices.DeleteFunc(slices.Clone(p.claims), func(c verify.Claim) bool {
+				return c.Candidate.Kind != packets.Lead || !c.Candidate.Repeats(d.Candidate)
+			})
 			leads, _ := verify.Run(context.Background(), nil, twins, verify.Options{}) // it cannot fail with no judge
 			p.applyOutcomes(book, leads.Decisions)
 			decisions[i].Dismissed = slices.ContainsFunc(leads.Decisions, func(lead verify.Decision) bool { return lead.Dismissed })
