@@ -42,7 +42,7 @@ linters:
           deny:
             - {pkg: github.com/tracecheck/tracecheck, desc: packets comes right after collect}
         analysis:
-          files: ["${base-path}/internal/{lang,syntax,xref,checks}/**", "!$test"]
+          files: ["${base-path}/internal/{lang,syntax,xref,checks}/**", "!**/lang/generate/**", "!$test"]
           list-mode: lax
           allow:
             - github.com/tracecheck/tracecheck/collect
@@ -95,13 +95,15 @@ linters:
           deny:
             - {pkg: github.com/tracecheck/tracecheck/internal/judgetest, desc: the scripted judge never ships}
             - {pkg: github.com/tracecheck/tracecheck/internal/memtree, desc: it is for tests}
+    misspell:
+      ignore-rules: [mosquitto]
     forbidigo:
       forbid:
         - {pattern: '^(fmt\.Print(|f|ln)|os\.(Exit|Stdout|Stderr)|log\.(Fatal|Print).*)$', msg: only cmd prints or exits}
   exclusions:
     presets: [std-error-handling]
     rules:
-      - {path: '^cmd/|/mockforge/|_test\.go$', linters: [forbidigo]}
+      - {path: '^cmd/|/mockforge/|/lang/generate/|_test\.go$', linters: [forbidigo]}
 
 formatters:
   enable: [gofmt]

@@ -149,7 +149,7 @@ func reviewOf(r *report.Report, defect []Place) *Review {
 	out.Incomplete = slices.ContainsFunc(r.Coverage, func(row collect.Coverage) bool { return row.State == collect.Partial || row.State == collect.Failed })
 	keyless := r.Judge.Name == report.NoJudge
 	for _, d := range r.Where(verify.Decision.Counts) {
-		f := Finding{Check: d.Check, Path: d.Path, Range: d.Range, Quote: fmt.Sprintf("%.300s", d.Quote), Hypothesis: d.Hypothesis}
+		f := Finding{Check: d.Check, Path: d.Path, Range: d.Range, Quote: fmt.Sprintf("%.300s", d.Quote), Hypothesis: d.Sentence()}
 		f.Reported = d.Fails() || keyless
 		if d.Basis == verify.Static {
 			f.Support = 1

@@ -12,7 +12,7 @@ import (
 	"github.com/tracecheck/tracecheck/packets"
 )
 
-// Tool is another program, and what it reported.
+// Tool is another program, and what it reported. An empty report has no name.
 type Tool struct {
 	Name    string
 	Results []ToolResult
@@ -33,6 +33,9 @@ const toolRank = 0.85
 func toolChecks(tools []Tool, taken func(id string) bool) (checks []*Check) {
 	byID := map[string]*Tool{}
 	for _, tool := range tools {
+		if tool.Name == "" {
+			continue
+		}
 		words := strings.FieldsFunc(strings.ToLower(tool.Name), func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) })
 		id := cmp.Or(strings.Join(words[:min(len(words), 6)], "-"), "tool")
 		if taken(id) || id == string(packets.Proposed) {
@@ -45,6 +48,16 @@ func toolChecks(tools []Tool, taken func(id string) bool) (checks []*Check) {
 		byID[id].Results = append(byID[id].Results, tool.Results...)
 	}
 	return checks
+}
+
+// toolNames ends a message with the ids of the tools among some checks, if any.
+func toolNames(checks []*Check) (text string) {
+	for _, c := range checks {
+		if c.rule {
+			text += ", and --claims gave " + c.ID
+		}
+	}
+	return text
 }
 
 // report raises the results that lie on changed lines.

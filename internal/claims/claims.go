@@ -37,6 +37,8 @@ func Read(what string, data []byte) ([]checks.Tool, error) {
 		start := len(data) - len(bytes.TrimLeft(data[decoder.InputOffset():], " \t\r\n"))
 		var doc document
 		switch err := decoder.Decode(&doc); {
+		case errors.Is(err, io.EOF) && tools == nil:
+			return []checks.Tool{{}}, nil
 		case errors.Is(err, io.EOF):
 			return tools, nil
 		case err != nil:

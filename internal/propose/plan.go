@@ -17,7 +17,7 @@ const (
 	bytesPerToken = 3
 	// A request's definitions and callers get contextShare percent of the bytes
 	// of its diff, and leastContext however small that is.
-	contextShare, leastContext = 50, 4500
+	contextShare, leastContext = 60, 6000
 	// partialShare is the percentage of a budget that is too small that goes to
 	// reading, so that what is proposed can still be judged.
 	partialShare = 60

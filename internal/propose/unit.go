@@ -15,7 +15,7 @@ import (
 const (
 	// A function up to wholeFunction is shown whole. Of a longer one, its head
 	// and the lines around each edit are.
-	wholeFunction           = 90
+	wholeFunction           = 120
 	editAbove, editBelow    = 22, 14
 	definitionLines         = 28
 	callerAbove, callerTail = 6, 4

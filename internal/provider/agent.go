@@ -127,7 +127,7 @@ func (a *agent) Complete(ctx context.Context, p Prompt) (c Completion, err error
 	if _, ended := errors.AsType[*exec.ExitError](exit); exit != nil && !ended {
 		return c, exit
 	}
-	answer, err := a.cli.read(stdout)
+	answer, err := a.read(stdout)
 	if err != nil || exit != nil {
 		if answer.input > 0 {
 			c.Usage = answer.usage(p, rates{})

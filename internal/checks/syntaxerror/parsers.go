@@ -82,7 +82,9 @@ func mayBeNewer(p *checks.Pass, file *checks.File) bool {
 			match := goDirective().FindStringSubmatch(text)
 			return match != nil && version.Compare(version.Lang("go"+match[1]), version.Lang(runtime.Version())) > 0
 		case file.Language.Family == lang.Script && file.Language.Has(lang.Untyped):
-			return p.After.Exists(dir+".flowconfig") || len(xref.WithPrefix(p.Change.After.Paths(), dir+".babelrc"))+len(xref.WithPrefix(p.Change.After.Paths(), dir+"babel.config.")) > 0
+			manifest, _ := p.After.Text(dir + "package.json") // with none, it names no compiler
+			return code.ContainsAny(manifest, "babel flow-bin") || p.After.Exists(dir+".flowconfig") ||
+				len(xref.WithPrefix(p.Change.After.Paths(), dir+".babelrc"))+len(xref.WithPrefix(p.Change.After.Paths(), dir+"babel.config.")) > 0
 		}
 		return false
 	})

@@ -40,6 +40,8 @@ type fault struct {
 
 var placeholder = code.Pattern(`(?:^|[^$=({])\{\{[-~]? ?[.#/$\w][^:,{}]*\}\}|\{%|<%|(?m:^\s*#@|^\s*\$\{?\w+\}?\s*$|": *\$\{?\w|@[A-Z_]+@)`)
 
+var frontMatter = code.Pattern(`\A---\n(?s:.*\n)?---\n`)
+
 func run(p *checks.Pass) {
 	for _, file := range p.Files {
 		amongTests := lang.IsTest(path.Dir(file.Path) + "/-")
@@ -55,6 +57,9 @@ func run(p *checks.Pass) {
 			continue
 		}
 		line := max(1, min(f.line, file.New.Len()))
+		if frontMatter().MatchString(file.After) && !code.OneOf(strings.ToLower(path.Ext(file.Path)), ".yml .yaml") {
+			continue // a site generator strips it
+		}
 		if !file.Language.IsSource() && placeholder().MatchString(file.After) || placeholder().MatchString(file.New.Line(line)) {
 			continue
 		}
@@ -65,7 +70,7 @@ func run(p *checks.Pass) {
 			Unproven:   f.unsure || isNew || sample,
 		}
 		if finding.Unproven {
-			finding.Hypothesis = "The file seems to have a syntax error here: " + f.message + "."
+			finding.Hypothesis = "The file has a syntax error here: " + f.message + "."
 		}
 		p.Report(file, finding)
 	}

@@ -143,12 +143,20 @@ func (r reader) class(b *syntax.Builder, n syntax.Node) {
 		b.Decls = append(b.Decls, canonical)
 	}
 	for _, component := range n.Field("parameters").Parts() {
-		declared, rest := r.Expr(component.Field("type")), component.Kind() == "spread_parameter"
-		canonical.Params = append(canonical.Params, syntax.Param{Name: component.Field("name").Text(), Rest: rest})
-		d.Members.Open = d.Members.Open || rest
-		b.Declare(d.Members, syntax.VarDecl, component.Field("name"), component).Type = declared
-		b.DeclareAs(d.Members, syntax.FuncDecl, component.Field("name").Text(), component).Type = declared
+		name, declared, rest := r.parameter(component)
+		canonical.Params = append(canonical.Params, syntax.Param{Name: name.Text(), Rest: rest})
+		b.Declare(d.Members, syntax.VarDecl, name, component).Type = declared
+		b.DeclareAs(d.Members, syntax.FuncDecl, name.Text(), component).Type = declared
 	}
+}
+
+// parameter reads a method's parameter or a record's component.
+func (r reader) parameter(n syntax.Node) (name syntax.Node, declared *syntax.Expr, rest bool) {
+	if n.Kind() != "spread_parameter" {
+		return n.Field("name"), r.Expr(n.Field("type")), false
+	}
+	declarator := n.ChildOfKind("variable_declarator")
+	return declarator.Field("name"), syntax.CollectionExpr(r.Expr(declarator.Prev())), true
 }
 
 func (r reader) typeParams(b *syntax.Builder, n syntax.Node) {
@@ -166,12 +174,7 @@ func (r reader) function(b *syntax.Builder, d *syntax.Decl, n syntax.Node) {
 	b.Function(d, n)
 	r.typeParams(b, n)
 	for _, param := range n.Field("parameters").Parts() {
-		name, declared := param.Field("name"), r.Expr(param.Field("type"))
-		rest := param.Kind() == "spread_parameter"
-		if rest {
-			declarator := param.ChildOfKind("variable_declarator")
-			name, declared = declarator.Field("name"), syntax.CollectionExpr(r.Expr(declarator.Prev()))
-		}
+		name, declared, rest := r.parameter(param)
 		if name.Ok() {
 			b.Local(name, param, 0, declared, nil).Flags |= syntax.Parameter
 			d.Params = append(d.Params, syntax.Param{Name: name.Text(), Rest: rest})

@@ -25,6 +25,8 @@ func (sc *resolver) Opens(q *xref.Query, c *xref.Claim) string {
 		return "an argument of a void type may be left out"
 	case c.OfMember() && c.New && c.Value.On.Defs[0].Name == "":
 		return xref.Works
+	case c.OfMember() && xref.ContainsAny(c.Source.File.Text, "new this(", "new this.constructor("):
+		return xref.Works // that may make a subclass
 	case c.OfMember():
 		return ""
 	case c.Absent() && !c.OfModule() && slices.ContainsFunc(q.Rivals(c).Defs, func(d xref.Def) bool { return ambient(d.Node) }):
