@@ -11,6 +11,8 @@ import (
 	"strconv"
 	"strings"
 	"unicode"
+
+	"github.com/tracecheck/tracecheck/internal/provider"
 )
 
 // Name is a kind of forge.
@@ -61,7 +63,7 @@ func Locate(getenv func(string) string, number int) (Target, error) {
 	if err != nil {
 		return t, err
 	}
-	if u, err := url.Parse(t.api); err != nil || u.Host == "" || u.User != nil || u.Scheme != "https" && u.Scheme != "http" {
+	if u, err := url.Parse(t.api); err != nil || u.Host == "" || u.User != nil || u.Scheme != "https" && (u.Scheme != "http" || !provider.OnLoopback(t.api)) {
 		return t, fmt.Errorf("%s must be the address of %s's API, starting with https:// and with no password in it", urlVariable, t.Forge)
 	}
 	if strings.ContainsFunc(t.token, func(r rune) bool { return r <= ' ' || r > unicode.MaxASCII }) {

@@ -74,7 +74,7 @@ func (e *Endpoint) setURL(raw string) error {
 	if u.User != nil || strings.ContainsAny(raw, "?#") {
 		return fmt.Errorf("%s may not hold a user, password, query or fragment; a key goes in %s", e.Variables.URL, e.Variables.Key)
 	}
-	e.Local = onLoopback(raw)
+	e.Local = OnLoopback(raw)
 	if u.Scheme == "http" && !e.Local {
 		return fmt.Errorf("%s must use HTTPS, unless it is on localhost, 127.0.0.1 or [::1]", e.Variables.URL)
 	}
@@ -82,7 +82,8 @@ func (e *Endpoint) setURL(raw string) error {
 	return nil
 }
 
-func onLoopback(raw string) bool {
+// OnLoopback reports whether a URL is on this machine, and so may use plain HTTP.
+func OnLoopback(raw string) bool {
 	u, err := url.Parse(raw)
 	if err != nil {
 		return false

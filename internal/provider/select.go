@@ -97,7 +97,7 @@ func selectCompatible(e Endpoint, env Env) (Chat, error) {
 	if e.Model == "" || env.Get(e.Variables.URL) == "" {
 		return nil, fmt.Errorf("an OpenAI-compatible proposer needs both %s (such as http://localhost:8080/v1) and %s", e.Variables.URL, e.Variables.Model)
 	}
-	if e.Limits = hostedLimits; onLoopback(env.Get(e.Variables.URL)) {
+	if e.Limits = hostedLimits; OnLoopback(env.Get(e.Variables.URL)) {
 		e.Limits = localLimits
 	}
 	if err := e.Read(env); err != nil {
