@@ -5,6 +5,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
@@ -39,9 +40,15 @@ func TestREADMECommands(t *testing.T) {
 		if command[1] == "trace view" {
 			continue // it waits for a person; TestReviewIsDecidedOnItsPage plays one
 		}
+		if slices.Contains(args, "--proposer") {
+			args[0] = "preview" // takes the same names, and calls no model
+		}
 		cmd := exec.Command("tracecheck", args...)
 		cmd.Dir, cmd.Env = dir, append(isolatedEnv(t.TempDir()), "TMPDIR="+t.TempDir())
 		out, _ := cmd.CombinedOutput() // findings make the exit code 1 or 3
+		if strings.Contains(string(out), " proposer needs ") {
+			continue // the name is known, and its key or program is absent
+		}
 		if code := cmd.ProcessState.ExitCode(); code != 0 && code != exitFindings && code != exitInconclusive {
 			t.Errorf("tracecheck %s: exit code %d: %s", command[1], code, out)
 		}
