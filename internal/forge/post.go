@@ -12,6 +12,7 @@ import (
 	"github.com/tracecheck/tracecheck/collect"
 	"github.com/tracecheck/tracecheck/internal/render"
 	"github.com/tracecheck/tracecheck/internal/report"
+	"github.com/tracecheck/tracecheck/internal/tasks"
 	"github.com/tracecheck/tracecheck/internal/version"
 	"github.com/tracecheck/tracecheck/packets"
 	"github.com/tracecheck/tracecheck/verify"
@@ -66,7 +67,7 @@ func Post(ctx context.Context, t Target, r *report.Report, o Options) (Result, e
 	// A write whose reply was lost may have happened, so start again from the listing.
 	for attempt := 1; ; attempt++ {
 		err = p.sync(ctx)
-		if _, unsure := errors.AsType[lost](err); !unsure || attempt == attempts || sleep(ctx, time.Duration(attempt)*time.Second) != nil {
+		if _, unsure := errors.AsType[lost](err); !unsure || attempt == attempts || tasks.Sleep(ctx, time.Duration(attempt)*time.Second) != nil {
 			return p.result, p.explain(t, err)
 		}
 	}

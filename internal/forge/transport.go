@@ -2,7 +2,6 @@ package forge
 
 import (
 	"cmp"
-	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -12,6 +11,8 @@ import (
 	"strconv"
 	"strings"
 	"time"
+
+	"github.com/tracecheck/tracecheck/internal/tasks"
 )
 
 const (
@@ -115,7 +116,7 @@ func (t *transport) RoundTrip(req *http.Request) (*http.Response, error) {
 		}
 		t.waited += wait
 		t.tell(fmt.Sprintf("waiting %s for the rate limit", wait.Round(time.Second)))
-		if err := sleep(req.Context(), wait); err != nil {
+		if err := tasks.Sleep(req.Context(), wait); err != nil {
 			return nil, err
 		}
 	}
@@ -145,13 +146,4 @@ func rateLimit(h http.Header, r *refusal) (time.Duration, bool) {
 	}
 	// GitHub asks for a minute when it names no time.
 	return time.Minute, r.status == http.StatusTooManyRequests || strings.Contains(strings.ToLower(r.message), "rate limit")
-}
-
-func sleep(ctx context.Context, d time.Duration) error {
-	select {
-	case <-ctx.Done():
-		return context.Cause(ctx)
-	case <-time.After(d):
-		return nil
-	}
 }

@@ -5,6 +5,7 @@ import (
 	"path/filepath"
 	"strings"
 
+	"github.com/tracecheck/tracecheck/internal/clip"
 	"github.com/tracecheck/tracecheck/internal/render"
 	"github.com/tracecheck/tracecheck/packets"
 )
@@ -49,7 +50,7 @@ func (f finding) String() string {
 	if f.Kind == packets.Proven {
 		kind = "proven"
 	}
-	text := fmt.Sprintf("- %s (%s, %s): %s\n", at(f.Path, f.Range.Start), kind, f.Check, clip(render.Line(f.Hypothesis), maxClaimBytes))
+	text := fmt.Sprintf("- %s (%s, %s): %s\n", at(f.Path, f.Range.Start), kind, f.Check, clip.Text(render.Line(f.Hypothesis), maxClaimBytes))
 	var others []string
 	for _, p := range f.Related {
 		if p.Path != f.Path || p.Line != f.Range.Start {
@@ -66,10 +67,3 @@ func (f finding) String() string {
 }
 
 func place(path string, line int) string { return fmt.Sprintf("%s:%d", render.Line(path), line) }
-
-func clip(text string, limit int) string {
-	if len(text) <= limit {
-		return text
-	}
-	return strings.ToValidUTF8(text[:limit], "") + "…"
-}

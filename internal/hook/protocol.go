@@ -7,6 +7,7 @@ import (
 	"errors"
 	"strings"
 
+	"github.com/tracecheck/tracecheck/internal/clip"
 	"github.com/tracecheck/tracecheck/internal/render"
 	"github.com/tracecheck/tracecheck/internal/secrets"
 )
@@ -65,7 +66,7 @@ func (r Result) For(client string) (reply Reply) {
 		reply.Decision = "block"
 	}
 	if len(r.ToUser) > 0 {
-		reply.SystemMessage = clip("Tracecheck: "+render.Block(secrets.Screen(strings.Join(r.ToUser, "\n")).String()), maxMessageBytes)
+		reply.SystemMessage = clip.Text("Tracecheck: "+render.Block(secrets.Screen(strings.Join(r.ToUser, "\n")).String()), maxMessageBytes)
 	}
 	return reply
 }

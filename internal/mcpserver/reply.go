@@ -4,8 +4,8 @@ import (
 	"encoding/json"
 	"fmt"
 	"math"
-	"strings"
 
+	"github.com/tracecheck/tracecheck/internal/clip"
 	"github.com/tracecheck/tracecheck/internal/compact"
 )
 
@@ -101,7 +101,7 @@ func encodeReply(reply any) ([]byte, error) {
 func squeeze(value any, text, list int) any {
 	switch v := value.(type) {
 	case string:
-		return clip(v, text)
+		return clip.Text(v, text)
 	case []any:
 		v = v[:min(len(v), list)]
 		for i := range v {
@@ -114,11 +114,4 @@ func squeeze(value any, text, list int) any {
 		}
 	}
 	return value
-}
-
-func clip(text string, limit int) string {
-	if len(text) <= limit {
-		return text
-	}
-	return strings.ToValidUTF8(text[:limit], "") + "…"
 }

@@ -13,6 +13,7 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/tracecheck/tracecheck/collect"
+	"github.com/tracecheck/tracecheck/internal/clip"
 	"github.com/tracecheck/tracecheck/internal/compact"
 	"github.com/tracecheck/tracecheck/internal/review"
 	"github.com/tracecheck/tracecheck/internal/schema"
@@ -85,7 +86,7 @@ func (s *Server) addTool(t tool) {
 		})
 		if err != nil {
 			text := secrets.Screen(err.Error()).String()
-			return &mcp.CallToolResult{IsError: true, Content: []mcp.Content{&mcp.TextContent{Text: clip(reword(text)[0], maxErrorBytes)}}}, nil
+			return &mcp.CallToolResult{IsError: true, Content: []mcp.Content{&mcp.TextContent{Text: clip.Text(reword(text)[0], maxErrorBytes)}}}, nil
 		}
 		return &mcp.CallToolResult{StructuredContent: json.RawMessage(data), Content: []mcp.Content{&mcp.TextContent{Text: string(data)}}}, nil
 	})
@@ -131,7 +132,7 @@ func (c *call) decode(into any) error {
 		switch {
 		case string(given[key]) == "null":
 		case declared.Properties[key] == nil && declared.AdditionalProperties == nil:
-			c.notes = append(c.notes, fmt.Sprintf("The unknown argument %q was ignored.", clip(key, 80)))
+			c.notes = append(c.notes, fmt.Sprintf("The unknown argument %q was ignored.", clip.Text(key, 80)))
 		default:
 			kept[key] = given[key]
 		}

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/tracecheck/tracecheck/internal/clip"
 	"github.com/tracecheck/tracecheck/internal/compact"
 	"github.com/tracecheck/tracecheck/internal/logbook"
 	"github.com/tracecheck/tracecheck/internal/review"
@@ -105,7 +106,7 @@ func (s *Server) listTraces(ctx context.Context, dir string, offset int) (*listR
 			log.dir = ""
 		}
 		for _, e := range entries {
-			e.Title = clip(e.Title, 200)
+			e.Title = clip.Text(e.Title, 200)
 			reply.Traces = append(reply.Traces, listed{e, log.dir})
 		}
 	}

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 
+	"github.com/tracecheck/tracecheck/internal/clip"
 	"github.com/tracecheck/tracecheck/internal/compact"
 	"github.com/tracecheck/tracecheck/internal/report"
 	"github.com/tracecheck/tracecheck/internal/review"
@@ -45,7 +46,7 @@ func pageOf(prepared *review.Prepared, offset int) *worklist {
 	for i := range page.Items {
 		task := &page.Items[i]
 		if len(task.Diff) > maxDiffBytes {
-			task.Diff, task.Shown = clip(task.Diff, maxDiffBytes)+"\n[cut: read the rest in the file]", nil
+			task.Diff, task.Shown = clip.Text(task.Diff, maxDiffBytes)+"\n[cut: read the rest in the file]", nil
 		}
 		if size += len(compact.MustJSON(task)); size > pageBytes && i > 0 {
 			page.Items = page.Items[:i]

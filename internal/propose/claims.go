@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/tracecheck/tracecheck/collect"
+	"github.com/tracecheck/tracecheck/internal/clip"
 	"github.com/tracecheck/tracecheck/internal/evidence"
 	"github.com/tracecheck/tracecheck/packets"
 	"github.com/tracecheck/tracecheck/verify"
@@ -105,7 +106,7 @@ func candidateAt(finder *evidence.Finder, path, previousPath string, line int, m
 		return c.Identified()
 	}
 	text, first := file.Clean[line-1], 1
-	c.Quote = clip(strings.TrimSpace(text), maxClauseBytes)
+	c.Quote = clip.Text(strings.TrimSpace(text), maxClauseBytes)
 	c.Column = len(text) - len(strings.TrimLeft(text, " \t")) + 1
 	if fn := finder.Function(path, line); fn != nil {
 		c.Symbol, c.Qualified, first = cmp.Or(fn.Name, c.Symbol), fn.Qualified, fn.Start
@@ -125,7 +126,7 @@ func (p *plan) support(ctx context.Context, c packets.Candidate, said claim, u *
 	claim := verify.Claim{Packet: u.packet, Digest: p.Finder.Digest(c.Path, said.Line)}
 	want := evidence.Squeeze(said.Quote)
 	if file, err := p.Finder.File(c.Path); err != nil {
-		claim.Digest, c.Quote = "v1:"+u.key[:32], clip(strings.TrimSpace(said.Quote), maxClauseBytes)
+		claim.Digest, c.Quote = "v1:"+u.key[:32], clip.Text(strings.TrimSpace(said.Quote), maxClauseBytes)
 	} else if lines, ok := file.Locate(said.Quote, said.Line); ok {
 		c.Fix = p.Finder.Fix(c.Path, lines, said.Quote, said.Fix)
 	}
@@ -154,7 +155,7 @@ func (p *plan) support(ctx context.Context, c packets.Candidate, said claim, u *
 		claim.Evidence = append(claim.Evidence, e)
 		line := collect.Range{Start: e.Line, End: e.Line}
 		c.Cites = append(c.Cites, packets.Citation{
-			Place: packets.Place{Path: e.Path, Line: e.Line}, Code: clip(strings.TrimSpace(e.Crop(line).Content), maxClauseBytes),
+			Place: packets.Place{Path: e.Path, Line: e.Line}, Code: clip.Text(strings.TrimSpace(e.Crop(line).Content), maxClauseBytes),
 		})
 	}
 	for i := range claim.Evidence {

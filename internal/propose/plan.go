@@ -14,7 +14,6 @@ import (
 )
 
 const (
-	bytesPerToken = 3
 	// A request's definitions and callers get contextShare percent of the bytes
 	// of its diff, and leastContext however small that is.
 	contextShare, leastContext = 60, 6000
@@ -92,7 +91,7 @@ func newPlan(info provider.Info, in Input, opts Options) *plan {
 // room is the bytes that a request has for code.
 func (p *plan) room() int {
 	fixed := len(instructions()) + len(replySchema()) + len(p.preamble(nil))
-	return max(p.info.TokenBudget*bytesPerToken*9/10-fixed, 0)
+	return max(p.info.TokenBudget*provider.BytesPerToken*9/10-fixed, 0)
 }
 
 // split puts all units in one request if they fit, and otherwise fills requests

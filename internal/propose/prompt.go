@@ -8,6 +8,7 @@ import (
 	"sync"
 
 	"github.com/tracecheck/tracecheck/collect"
+	"github.com/tracecheck/tracecheck/internal/clip"
 	"github.com/tracecheck/tracecheck/internal/evidence"
 	"github.com/tracecheck/tracecheck/packets"
 	"github.com/tracecheck/tracecheck/verify"
@@ -104,7 +105,7 @@ func (p *plan) hints(units []*unit) string {
 	const most = 30
 	var leads, proofs, earlier []string
 	add := func(list *[]string, c packets.Candidate, text string) {
-		line := fmt.Sprintf("%s:%d %s", oneLine(c.Path), c.Range.Start, clip(strings.Join(strings.Fields(text), " "), 300))
+		line := fmt.Sprintf("%s:%d %s", oneLine(c.Path), c.Range.Start, clip.Text(strings.Join(strings.Fields(text), " "), 300))
 		if len(*list) < most && !slices.Contains(*list, line) {
 			*list = append(*list, line)
 		}

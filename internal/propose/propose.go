@@ -203,7 +203,7 @@ func (u *unit) gap() verify.Gap {
 func Estimate(info provider.Info, in Input, opts Options) verify.Forecast {
 	p := newPlan(info, in, opts)
 	f := verify.Forecast{Requests: len(p.requests), Tokens: tokensOf(p.requests), OverBudget: p.funded < len(p.requests)}
-	f.MaxRequests, f.MaxTokens, f.Bytes = 2*f.Requests, 2*f.Tokens, bytesPerToken*f.Tokens
+	f.MaxRequests, f.MaxTokens, f.Bytes = 2*f.Requests, 2*f.Tokens, provider.BytesPerToken*f.Tokens
 	for _, u := range p.units {
 		if u.cached && u.screen.Kind == packets.Screen {
 			f.Cached++

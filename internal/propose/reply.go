@@ -10,6 +10,7 @@ import (
 	"unicode"
 	"unicode/utf8"
 
+	"github.com/tracecheck/tracecheck/internal/clip"
 	"github.com/tracecheck/tracecheck/internal/provider"
 	"github.com/tracecheck/tracecheck/internal/secrets"
 	"github.com/tracecheck/tracecheck/verify"
@@ -63,7 +64,7 @@ func readReply(data []byte) (reply, error) {
 	if len(r.Claims) > maxClaims {
 		return reply{}, fmt.Errorf("%w: it has %d claims, and the limit is %d; %s", provider.ErrMalformed, len(r.Claims), maxClaims, advice)
 	}
-	clean := func(text string, limit int) string { return clip(secrets.Screen(text).String(), limit) }
+	clean := func(text string, limit int) string { return clip.Text(secrets.Screen(text).String(), limit) }
 	clause := func(text string) string { return clean(strings.Join(strings.Fields(text), " "), maxClauseBytes) }
 	names := func(list []string) (kept []string) {
 		for _, name := range list {
@@ -80,7 +81,7 @@ func readReply(data []byte) (reply, error) {
 		if c.Path == "" || strings.TrimSpace(c.Quote) == "" || c.Result == "" {
 			return reply{}, fmt.Errorf("%w: claim %d lacks its path, quote or result; %s", provider.ErrMalformed, i+1, advice)
 		}
-		if c.Quote, c.Fix = clip(c.Quote, maxCodeBytes), secrets.Screen(c.Fix).String(); len(c.Fix) > maxCodeBytes {
+		if c.Quote, c.Fix = clip.Text(c.Quote, maxCodeBytes), secrets.Screen(c.Fix).String(); len(c.Fix) > maxCodeBytes {
 			c.Fix = ""
 		}
 		labels := verify.Mechanisms()

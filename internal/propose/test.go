@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/tracecheck/tracecheck/internal/clip"
 	"github.com/tracecheck/tracecheck/internal/provider"
 	"github.com/tracecheck/tracecheck/internal/secrets"
 	"github.com/tracecheck/tracecheck/judge"
@@ -73,6 +74,6 @@ func WriteTest(ctx context.Context, chat provider.Chat, sections []Section, chec
 		if err = check(t.Path); err == nil || !again {
 			return t, err
 		}
-		text += "## Your first answer was refused\n" + indented(clip(err.Error(), 400)) + "\n"
+		text += "## Your first answer was refused\n" + indented(clip.Text(err.Error(), 400)) + "\n"
 	}
 }

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/tracecheck/tracecheck/collect"
+	"github.com/tracecheck/tracecheck/internal/clip"
 	"github.com/tracecheck/tracecheck/internal/evidence"
 	"github.com/tracecheck/tracecheck/packets"
 	"github.com/tracecheck/tracecheck/verify"
@@ -89,7 +90,7 @@ func (p *plan) deletedUnit(f collect.File) *unit {
 	first := collect.Range{Start: 1, End: 1}
 	shown := []packets.Evidence{{
 		Path: f.Path, StartLine: 1, Role: packets.Implementation, Content: "[this file is deleted]",
-		Removed: []packets.Removal{{Above: 1, StartLine: 1, Content: clip(content, 100*deletedLines)}},
+		Removed: []packets.Removal{{Above: 1, StartLine: 1, Content: clip.Text(content, 100*deletedLines)}},
 	}}
 	screen := packets.Candidate{Kind: packets.Screen, Check: "screen", Path: f.Path, Range: first, Scope: first}.Identified()
 	return &unit{screen: screen, deleted: true, whole: shown, diff: shown}
@@ -150,11 +151,4 @@ func owner(units []*unit, c claim) *unit {
 		return far
 	}
 	return slices.MinFunc(units, func(a, b *unit) int { return cmp.Compare(distance(a), distance(b)) })
-}
-
-func clip(text string, bytes int) string {
-	if len(text) <= bytes {
-		return text
-	}
-	return strings.ToValidUTF8(text[:bytes], "") + "…"
 }

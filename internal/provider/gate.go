@@ -5,6 +5,8 @@ import (
 	"errors"
 	"sync"
 	"time"
+
+	"github.com/tracecheck/tracecheck/internal/tasks"
 )
 
 // gate is what all requests to one model share.
@@ -37,7 +39,7 @@ func (g *gate) pass(ctx context.Context) error {
 		if refusal != nil || wait <= 0 {
 			return refusal
 		}
-		if err := sleep(ctx, wait); err != nil {
+		if err := tasks.Sleep(ctx, wait); err != nil {
 			return err
 		}
 	}
@@ -78,13 +80,4 @@ func (g *gate) attemptsAt(err error) int {
 		return maxAttempts
 	}
 	return 1
-}
-
-func sleep(ctx context.Context, wait time.Duration) error {
-	select {
-	case <-time.After(wait):
-		return nil
-	case <-ctx.Done():
-		return context.Cause(ctx)
-	}
 }

@@ -41,9 +41,10 @@ type Prompt struct {
 }
 
 // Tokens estimates the prompt's size, at three bytes a token.
-func (p Prompt) Tokens() int { return (len(p.System) + p.User.Len() + len(p.Schema)) / bytesPerToken }
+func (p Prompt) Tokens() int { return (len(p.System) + p.User.Len() + len(p.Schema)) / BytesPerToken }
 
-const bytesPerToken = 3
+// BytesPerToken is what every estimate of tokens assumes.
+const BytesPerToken = 3
 
 // Completion is a model's answer.
 type Completion struct {

@@ -53,7 +53,7 @@ func (r reply) completion(p Prompt, e *Endpoint, rates rates) (Completion, error
 
 // usage estimates a count that is missing, since the request was not free.
 func (r reply) usage(p Prompt, rates rates) Usage {
-	u := Usage{InputTokens: cmp.Or(max(r.input, 0), p.Tokens()), OutputTokens: cmp.Or(max(r.output, 0), len(r.text)/bytesPerToken)}
+	u := Usage{InputTokens: cmp.Or(max(r.input, 0), p.Tokens()), OutputTokens: cmp.Or(max(r.output, 0), len(r.text)/BytesPerToken)}
 	u.Cost = rates.cost(u, r.cacheRead, r.cacheWritten)
 	if r.billed != nil && *r.billed >= 0 {
 		u.Cost = *r.billed

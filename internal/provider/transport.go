@@ -16,6 +16,7 @@ import (
 	"github.com/cenkalti/backoff/v5"
 
 	"github.com/tracecheck/tracecheck/internal/secrets"
+	"github.com/tracecheck/tracecheck/internal/tasks"
 )
 
 const (
@@ -95,7 +96,7 @@ func (c *Client) post(ctx context.Context, body []byte) (data []byte, err error)
 		case limited || asked:
 			c.pause(wait)
 		default:
-			if err := sleep(ctx, wait); err != nil {
+			if err := tasks.Sleep(ctx, wait); err != nil {
 				return nil, err
 			}
 		}

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/tracecheck/tracecheck/internal/clip"
 	"github.com/tracecheck/tracecheck/internal/report"
 	"github.com/tracecheck/tracecheck/packets"
 	"github.com/tracecheck/tracecheck/verify"
@@ -220,9 +221,4 @@ func siteLines(d verify.Decision) []string {
 	return lines[:min(len(lines), shownLines)]
 }
 
-func shorten(line string) string {
-	if len(line) <= shownWidth {
-		return line
-	}
-	return strings.ToValidUTF8(line[:shownWidth], "") + "…"
-}
+func shorten(line string) string { return clip.Text(line, shownWidth) }
