@@ -16,6 +16,7 @@ import (
 
 	"github.com/tracecheck/tracecheck/collect"
 	"github.com/tracecheck/tracecheck/internal/config"
+	"github.com/tracecheck/tracecheck/internal/models"
 	"github.com/tracecheck/tracecheck/internal/report"
 	"github.com/tracecheck/tracecheck/internal/review"
 	"github.com/tracecheck/tracecheck/internal/secrets"
@@ -42,7 +43,7 @@ type Options struct {
 type Plan struct {
 	options Options
 	service *review.Service
-	models  review.Models
+	models  models.Set
 	exclude []string
 	store   store
 	report  Report

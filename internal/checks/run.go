@@ -48,6 +48,8 @@ type Result struct {
 	Unparsed map[string]bool
 	// Depths says how closely each changed file was read, by path.
 	Depths map[string]lang.Depth
+	// Selected lists the checks and rules that were to run.
+	Selected []*Check
 	// Skipped lists the selected checks that do not read a changed language.
 	Skipped []Skip
 }
@@ -123,7 +125,7 @@ func Run(ctx context.Context, in Input, builtin []*Check) (Result, error) {
 		s.Blocking = s.Kind == packets.Lead && slices.Contains(blocking, s.Check)
 		s.Hint = s.Kind == packets.Lead && (s.check.Hint || s.finding.Hint) && !s.Blocking && !slices.Contains(named, s.Check)
 	}
-	result := Result{Unparsed: unparsed, Depths: r.depths(), Skipped: r.skipped(selected)}
+	result := Result{Unparsed: unparsed, Depths: r.depths(), Selected: selected, Skipped: r.skipped(selected)}
 	sites := merge(r.sites)
 	sites, result.Suppressed = r.suppress(sites, in.DistrustNewSuppressions, func(id string) bool {
 		_, err := Select(builtin, rules, []string{id}, nil)

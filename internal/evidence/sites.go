@@ -23,10 +23,20 @@ const (
 // UnseenCallers keeps guards in the callers shown from passing for guards in all.
 const UnseenCallers = "There may be more callers than those shown."
 
-// Sites finds the callers and tests of the code that holds the candidates, and
-// that many definitions of the names on its changed lines, in one pass over the
-// repository. It also tells who uses each function that is screened.
-func (f *Finder) Sites(ctx context.Context, change *collect.Change, candidates []packets.Candidate, definitions int) (sites []packets.Site, audiences []xref.Audience) {
+// Survey is what one pass over the repository found for a change's candidates.
+type Survey struct {
+	Sites []packets.Site
+	// Audiences tells who uses each function that is screened.
+	Audiences []xref.Audience
+	// Unread, if set, says whose callers were not all read.
+	Unread string
+}
+
+// Survey finds the callers and tests of the code that holds the candidates, and
+// that many definitions of the names on its changed lines.
+func (f *Finder) Survey(ctx context.Context, change *collect.Change, candidates []packets.Candidate, definitions int) Survey {
+	var sites []packets.Site
+	var audiences []xref.Audience
 	outlines, hunks := map[string]*syntax.Outline{}, map[string][]collect.Hunk{}
 	for _, file := range change.Files {
 		if parsed := f.Parses.Parse(file.Path, file.After); parsed != nil {
@@ -58,7 +68,8 @@ func (f *Finder) Sites(ctx context.Context, change *collect.Change, candidates [
 			targets[i].Focus = slices.Insert(targets[i].Focus, 0, c.Range)
 		}
 	}
-	for i, found := range f.Index.Support(ctx, targets) {
+	support, unread := f.Index.Support(ctx, targets)
+	for i, found := range support {
 		site := &sites[supported[i]]
 		if found.Audience != nil && site.Function && screened[key{site.Path, site.Scope}] {
 			audiences = append(audiences, *found.Audience)
@@ -70,7 +81,7 @@ func (f *Finder) Sites(ctx context.Context, change *collect.Change, candidates [
 			site.Unseen = []string{UnseenCallers}
 		}
 	}
-	return sites, audiences
+	return Survey{sites, audiences, unread}
 }
 
 // edited lists the lines of scope that were added, or that follow a removal.
@@ -85,9 +96,17 @@ func edited(hunks []collect.Hunk, scope collect.Range) (lines []collect.Range) {
 	return lines
 }
 
-// Claim puts the other places that a candidate concerns right after its own
+// Claims turns a set's dossiers into claims.
+func (f *Finder) Claims(set *packets.Set) (claims []verify.Claim) {
+	for _, d := range set.Dossiers {
+		claims = append(claims, f.claim(d))
+	}
+	return claims
+}
+
+// claim puts the other places that a candidate concerns right after its own
 // code, since its hypothesis is about them.
-func (f *Finder) Claim(d packets.Dossier) verify.Claim {
+func (f *Finder) claim(d packets.Dossier) verify.Claim {
 	evidence := d.Evidence
 	at := slices.IndexFunc(evidence, func(e packets.Evidence) bool { return e.Role != packets.Implementation })
 	if at < 0 {

@@ -27,7 +27,7 @@ const (
 
 // place checks a claim's quote, and moves the claim to the line that has it. A
 // quote of a removed line belongs to the line that now stands in its place.
-func (p *plan) place(c claim, units []*unit) (claim, bool) {
+func (p *Plan) place(c claim, units []*unit) (claim, bool) {
 	if file, err := p.Finder.File(c.Path); err == nil {
 		if lines, ok := file.Locate(c.Quote, c.Line); ok {
 			if !lines.Contains(c.Line) || evidence.Squeeze(file.Clean[c.Line-1]) == "" {
@@ -55,7 +55,7 @@ func (p *plan) place(c claim, units []*unit) (claim, bool) {
 }
 
 // claims gives every unit's claims their evidence, and merges those that say the same.
-func (p *plan) claims(ctx context.Context) (claims []verify.Claim) {
+func (p *Plan) claims(ctx context.Context) (claims []verify.Claim) {
 	type owned struct {
 		claim
 		unit *unit
@@ -83,7 +83,7 @@ func (p *plan) claims(ctx context.Context) (claims []verify.Claim) {
 
 // candidate identifies a claim by its line and mechanism alone, so that the same
 // defect in other words is the same finding.
-func (p *plan) candidate(path string, line int, mechanism string) packets.Candidate {
+func (p *Plan) candidate(path string, line int, mechanism string) packets.Candidate {
 	return candidateAt(p.Finder, path, p.files[path].PreviousPath, line, mechanism)
 }
 
@@ -122,7 +122,7 @@ func candidateAt(finder *evidence.Finder, path, previousPath string, line int, m
 
 // support gives a claim its evidence: its own code as a diff, the change that
 // caused it if that lies elsewhere, and the code that it names.
-func (p *plan) support(ctx context.Context, c packets.Candidate, said claim, u *unit) verify.Claim {
+func (p *Plan) support(ctx context.Context, c packets.Candidate, said claim, u *unit) verify.Claim {
 	claim := verify.Claim{Packet: u.packet, Digest: p.Finder.Digest(c.Path, said.Line)}
 	want := evidence.Squeeze(said.Quote)
 	if file, err := p.Finder.File(c.Path); err != nil {
@@ -167,7 +167,7 @@ func (p *plan) support(ctx context.Context, c packets.Candidate, said claim, u *
 
 // home cuts the code around a claim, marked with what the change did to it. The
 // excerpt that holds the claim comes first.
-func (p *plan) home(c packets.Candidate, u *unit) []packets.Evidence {
+func (p *Plan) home(c packets.Candidate, u *unit) []packets.Evidence {
 	around := collect.Range{Start: c.Range.Start - claimAbove, End: c.Range.End + claimBelow}
 	scope := c.Scope
 	if scope.Len() == 1 {

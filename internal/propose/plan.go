@@ -22,8 +22,8 @@ const (
 	partialShare = 60
 )
 
-// plan is the units of a change, and the requests for those with no stored answer.
-type plan struct {
+// Plan is the units of a change, and the requests for those with no stored answer.
+type Plan struct {
 	Input
 	opts     Options
 	info     provider.Info
@@ -54,8 +54,9 @@ func tokensOf(requests []*request) (tokens int) {
 	return tokens
 }
 
-func newPlan(info provider.Info, in Input, opts Options) *plan {
-	p := &plan{
+// NewPlan lays out what to ask that model. It reads the store and sends nothing.
+func NewPlan(info provider.Info, in Input, opts Options) *Plan {
+	p := &Plan{
 		Input: in, opts: opts, info: info,
 		files: map[string]collect.File{}, byPath: map[string][]*unit{}, noticed: map[string][]packets.Candidate{},
 	}
@@ -89,14 +90,14 @@ func newPlan(info provider.Info, in Input, opts Options) *plan {
 }
 
 // room is the bytes that a request has for code.
-func (p *plan) room() int {
+func (p *Plan) room() int {
 	fixed := len(instructions()) + len(replySchema()) + len(p.preamble(nil))
 	return max(p.info.TokenBudget*provider.BytesPerToken*9/10-fixed, 0)
 }
 
 // split puts all units in one request if they fit, and otherwise fills requests
 // packet by packet, likeliest first.
-func (p *plan) split(units []*unit) (groups [][]*unit) {
+func (p *Plan) split(units []*unit) (groups [][]*unit) {
 	var order []string
 	byPacket, rank := map[string][]*unit{}, map[string]float64{}
 	for _, u := range units {
@@ -127,8 +128,12 @@ func (p *plan) split(units []*unit) (groups [][]*unit) {
 	return groups
 }
 
-func (p *plan) fund() {
-	for p.funded < len(p.requests) && p.opts.Budget.Allows(p.funded+1, tokensOf(p.requests[:p.funded+1])) {
+func (p *Plan) fund() {
+	tokens := 0
+	for _, r := range p.requests {
+		if tokens += r.prompt.Tokens(); !p.opts.Budget.Allows(p.funded+1, tokens) {
+			break
+		}
 		p.funded++
 	}
 	switch {
@@ -142,7 +147,7 @@ func (p *plan) fund() {
 
 // newRequest lays out the units' diffs, then the code that was asked for, then
 // their context, one excerpt a unit at a time for as long as there is room.
-func (p *plan) newRequest(units []*unit, asked []packets.Evidence) *request {
+func (p *Plan) newRequest(units []*unit, asked []packets.Evidence) *request {
 	var sheet evidence.Sheet
 	used := 0
 	offer := func(e packets.Evidence, limit int) {
@@ -188,7 +193,7 @@ func (p *plan) newRequest(units []*unit, asked []packets.Evidence) *request {
 
 // followUp returns a second request for the units that name what the model said
 // it lacks, or nil if none of that can be found.
-func (p *plan) followUp(ctx context.Context, r *request) *request {
+func (p *Plan) followUp(ctx context.Context, r *request) *request {
 	var units []*unit
 	var asked, shown []packets.Evidence
 	for _, u := range r.units {

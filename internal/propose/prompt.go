@@ -45,7 +45,7 @@ const lastReading = "\nThe code that you asked for is now shown. Leave the outer
 
 // preamble is what comes before the code: that which is the same for every
 // change first, so that a provider can cache it.
-func (p *plan) preamble(changed []string) string {
+func (p *Plan) preamble(changed []string) string {
 	var b strings.Builder
 	section := func(title, text string) {
 		if text != "" {
@@ -68,7 +68,7 @@ func indented(text string) string {
 	return "> " + strings.ReplaceAll(strings.TrimSpace(text), "\n", "\n> ")
 }
 
-func (p *plan) code(sheet *evidence.Sheet, changed []string) string {
+func (p *Plan) code(sheet *evidence.Sheet, changed []string) string {
 	var b strings.Builder
 	for _, path := range sheet.Paths() {
 		f, state := p.files[path], " (for reference)"
@@ -101,7 +101,7 @@ func oneLine(path string) string {
 }
 
 // hints lists what is suspected or known of the units already.
-func (p *plan) hints(units []*unit) string {
+func (p *Plan) hints(units []*unit) string {
 	const most = 30
 	var leads, proofs, earlier []string
 	add := func(list *[]string, c packets.Candidate, text string) {

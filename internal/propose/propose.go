@@ -44,7 +44,7 @@ type Store interface {
 	Save(key string, value any)
 }
 
-// Options configures [Run] and [Estimate].
+// Options configures a [Plan].
 type Options struct {
 	Store  Store
 	Budget *judge.Budget
@@ -71,11 +71,10 @@ type Result struct {
 	Failed     int // requests
 }
 
-// Run proposes claims for the change. A failed request is no error: its units
+// Run carries out the plan, once. A failed request is no error: its units
 // are in [Result.Unreviewed].
-func Run(ctx context.Context, chat provider.Chat, in Input, opts Options) Result {
-	p := newPlan(chat.Info(), in, opts)
-	s := &sender{chat: chat, opts: opts}
+func (p *Plan) Run(ctx context.Context, chat provider.Chat) Result {
+	s := &sender{chat: chat, opts: p.opts}
 	first := p.requests[:p.funded]
 	for _, r := range p.requests[p.funded:] {
 		r.err = errUnfunded
@@ -85,7 +84,7 @@ func Run(ctx context.Context, chat provider.Chat, in Input, opts Options) Result
 	var second []*request
 	for _, r := range first {
 		// One request stays for the judge.
-		if again := p.followUp(ctx, r); again != nil && opts.Budget.Allows(len(second)+2, tokensOf(append(second, again))) {
+		if again := p.followUp(ctx, r); again != nil && p.opts.Budget.Allows(len(second)+2, tokensOf(append(second, again))) {
 			r.again, second = again, append(second, again)
 		}
 	}
@@ -130,7 +129,7 @@ func (s *sender) send(ctx context.Context, requests []*request) {
 }
 
 // settle deals a request's claims out to its units, and stores their answers.
-func (p *plan) settle(r *request) {
+func (p *Plan) settle(r *request) {
 	if r.err == nil && r.again != nil {
 		r.err = r.again.err
 	}
@@ -159,7 +158,7 @@ func (p *plan) settle(r *request) {
 	}
 }
 
-func (p *plan) result(ctx context.Context, sent []*request) (res Result) {
+func (p *Plan) result(ctx context.Context, sent []*request) (res Result) {
 	for _, r := range sent {
 		used := r.completion.Usage
 		res.Usage.Add(judge.Usage{InputTokens: used.InputTokens, OutputTokens: used.OutputTokens, Cost: used.Cost})
@@ -198,10 +197,8 @@ func (u *unit) gap() verify.Gap {
 	return g
 }
 
-// Estimate says what [Run] would spend. The most has every request made twice.
-// It reads the store and sends nothing.
-func Estimate(info provider.Info, in Input, opts Options) verify.Forecast {
-	p := newPlan(info, in, opts)
+// Forecast says what [Plan.Run] would spend. The most has every request made twice.
+func (p *Plan) Forecast() verify.Forecast {
 	f := verify.Forecast{Requests: len(p.requests), Tokens: tokensOf(p.requests), OverBudget: p.funded < len(p.requests)}
 	f.MaxRequests, f.MaxTokens, f.Bytes = 2*f.Requests, 2*f.Tokens, provider.BytesPerToken*f.Tokens
 	for _, u := range p.units {

@@ -18,7 +18,7 @@ type answer struct {
 
 // keyOf covers all that is sent for a unit, but for line numbers, the other
 // units, the hints, and the commits' subjects, which every push adds to.
-func (p *plan) keyOf(u *unit) string {
+func (p *Plan) keyOf(u *unit) string {
 	parts := []string{p.info.Name, p.info.Endpoint, p.info.Model, instructions(), p.Task, p.Guidance, p.Context}
 	for _, e := range slices.Concat(u.diff, u.context) {
 		shifted := e
@@ -48,10 +48,10 @@ func (u *unit) shift(lines int) answer {
 }
 
 // remember counts lines from the unit's start, so that an answer moves with it.
-func (p *plan) remember(u *unit) { p.opts.Store.Save(u.key, u.shift(-u.screen.Scope.Start)) }
+func (p *Plan) remember(u *unit) { p.opts.Store.Save(u.key, u.shift(-u.screen.Scope.Start)) }
 
 // recall gives a unit its stored answer, if each claim in that still has its quote.
-func (p *plan) recall(u *unit) bool {
+func (p *Plan) recall(u *unit) bool {
 	if u.key = p.keyOf(u); !p.opts.Store.Load(u.key, &u.answer) {
 		u.answer = answer{}
 		return false
@@ -93,7 +93,7 @@ func Remember(store Store, decisions []verify.Decision) {
 // earlier returns the findings on a unit's lines that were reported or dismissed
 // before. A shared dismissal holds only a fingerprint, so each line and
 // mechanism is tried against it.
-func (p *plan) earlier(u *unit) (known []packets.Candidate) {
+func (p *Plan) earlier(u *unit) (known []packets.Candidate) {
 	path, scope := u.screen.Path, u.screen.Scope
 	file, err := p.Finder.File(path)
 	if err != nil || file.PastEnd(scope.End) != nil {

@@ -42,7 +42,7 @@ type unit struct {
 	err    error
 }
 
-func (p *plan) newUnit(c verify.Claim) *unit {
+func (p *Plan) newUnit(c verify.Claim) *unit {
 	u := &unit{screen: c.Candidate, packet: c.Packet}
 	var definitions, callers []packets.Evidence
 	for _, e := range c.Evidence {
@@ -81,7 +81,7 @@ func brief(e packets.Evidence) packets.Evidence {
 	return e
 }
 
-func (p *plan) deletedUnit(f collect.File) *unit {
+func (p *Plan) deletedUnit(f collect.File) *unit {
 	was := evidence.NewFile(f.Path, f.Before)
 	content := was.Text(collect.Range{Start: 1, End: min(len(was.Clean), deletedLines)})
 	if len(was.Clean) > deletedLines {
@@ -98,7 +98,7 @@ func (p *plan) deletedUnit(f collect.File) *unit {
 
 // asides returns the short edits of a file that no unit holds. They are not
 // worth a request, but a reader of the rest would miss them.
-func (p *plan) asides(path string) (excerpts []packets.Evidence) {
+func (p *Plan) asides(path string) (excerpts []packets.Evidence) {
 	f, screened := p.files[path], p.byPath[path]
 	var before *evidence.File
 	for _, h := range f.Hunks {

@@ -3,6 +3,7 @@ package report
 import (
 	"github.com/tracecheck/tracecheck/collect"
 	"github.com/tracecheck/tracecheck/packets"
+	"github.com/tracecheck/tracecheck/verify"
 )
 
 // Plan is what a review would look at and spend.
@@ -48,6 +49,17 @@ type Estimate struct {
 	OverBudget  bool `json:"overBudget,omitempty"`
 	// Cached counts the candidates that the log already answers.
 	Cached int `json:"cached,omitempty"`
+}
+
+// Add counts in a stage, at its dollars for a million input and output tokens.
+func (e *Estimate) Add(f verify.Forecast, input, output float64) {
+	// A chat model's reply, thinking included, is taken to be this many tokens.
+	const leastReply, mostReply = 300, 4000
+	e.Requests, e.MaxRequests = e.Requests+f.Requests, e.MaxRequests+f.MaxRequests
+	e.Tokens, e.MaxTokens = e.Tokens+f.Tokens, e.MaxTokens+f.MaxTokens
+	e.InputBytes, e.Cached = e.InputBytes+f.Bytes, e.Cached+f.Cached
+	e.Dollars += (float64(f.Tokens)*input + float64(f.Requests*leastReply)*output) / 1e6
+	e.MaxDollars += (float64(f.MaxTokens)*input + float64(f.MaxRequests*mostReply)*output) / 1e6
 }
 
 // Discovery says how far the search for callers and tests got.

@@ -5,20 +5,15 @@ import (
 	"context"
 	"fmt"
 	"slices"
-	"strings"
 
-	"github.com/tracecheck/tracecheck/collect"
-	"github.com/tracecheck/tracecheck/internal/evidence"
 	"github.com/tracecheck/tracecheck/internal/logbook"
+	"github.com/tracecheck/tracecheck/internal/models"
 	"github.com/tracecheck/tracecheck/internal/propose"
 	"github.com/tracecheck/tracecheck/internal/report"
 	"github.com/tracecheck/tracecheck/judge"
 	"github.com/tracecheck/tracecheck/packets"
 	"github.com/tracecheck/tracecheck/verify"
 )
-
-// maxGuidanceBytes bounds the team's notes, which every request repeats.
-const maxGuidanceBytes = 4000
 
 // decided is what came of a change's claims.
 type decided struct {
@@ -30,35 +25,36 @@ type decided struct {
 
 // decide has the proposer, if there is one, read the screens, and then has every
 // claim judged. The error is that of [verify.Run].
-func (p *Prepared) decide(ctx context.Context, m Models, book *logbook.Book, budget *judge.Budget) (out decided, err error) {
+func (p *Prepared) decide(ctx context.Context, m models.Set, book *logbook.Book, budget *judge.Budget) (out decided, err error) {
 	req := p.request
-	progress := func(stage string) func(done, total int) {
-		return func(done, total int) {
-			req.tell(Progress{Message: fmt.Sprintf("%srequest %d of %d", stage, done, total), Done: done, Total: total})
-		}
-	}
 	claims, opts := p.claims, p.verifyOptions(p.answers(book, m.Info), budget)
-	opts.Progress = progress("")
-	if first := p.firstRound(ctx, book); first.OverBudget && !req.Partial {
+	opts.Progress = req.progress("")
+	var reading *propose.Plan
+	var first verify.Forecast
+	if m.Chat != nil {
+		reading = p.proposal(ctx, book, budget)
+		first = reading.Forecast()
+	} else if m.Judge != nil && !req.Partial {
+		first = verify.Estimate(m.Info, claims, opts)
+	}
+	if first.OverBudget && !req.Partial {
 		out.refused, *budget = p.overBudget(first), judge.Budget{}
 	}
 	var proposed propose.Result
-	if m.proposer != nil {
-		reading := p.proposeOptions(book, budget)
-		reading.Progress = progress("proposing, ")
-		proposed = propose.Run(ctx, m.proposer, p.proposeInput(ctx), reading)
+	if reading != nil {
+		proposed = reading.Run(ctx, m.Chat)
 		claims, opts.Partial = append(p.stated(), proposed.Claims...), true
 		slices.SortStableFunc(claims, func(a, b verify.Claim) int { return a.Candidate.Kind.Precedence() - b.Candidate.Kind.Precedence() })
 	}
 	if m.Judge != nil && len(claims) > 0 && out.refused == "" {
 		req.tell(Progress{Message: "waiting for the judge"})
 	}
-	if out.Result, err = verify.Run(ctx, m.Judge, claims, opts); m.proposer == nil {
+	if out.Result, err = verify.Run(ctx, m.Judge, claims, opts); m.Chat == nil {
 		return out, err
 	}
-	if err == nil && !m.oneModel() {
-		opts.Cache, opts.Gatherer, opts.Progress = p.answers(book, m.fallback.Info()), nil, progress("second opinion, ")
-		err = secondOpinion(ctx, m.fallback, &out.Result, opts)
+	if err == nil && !m.OneModel() {
+		opts.Cache, opts.Gatherer, opts.Progress = p.answers(book, m.Fallback.Info()), nil, req.progress("second opinion, ")
+		err = secondOpinion(ctx, m.Fallback, &out.Result, opts)
 	}
 	out.proposer = new(*p.Plan.Proposer)
 	out.proposer.Claims, out.proposer.Dropped = len(proposed.Claims), proposed.Dropped
@@ -66,7 +62,7 @@ func (p *Prepared) decide(ctx context.Context, m Models, book *logbook.Book, bud
 	out.Unreviewed = append(proposed.Unreviewed, out.Unreviewed...)
 	out.Models = append(out.Models, proposed.Models...)
 	out.Usage.Add(proposed.Usage)
-	propose.Remember(p.answers(book, m.fallback.Info()), out.Decisions)
+	propose.Remember(p.answers(book, m.Fallback.Info()), out.Decisions)
 	return out, cmp.Or(err, context.Cause(ctx))
 }
 
@@ -104,43 +100,25 @@ func (p *Prepared) verifyOptions(cache judge.Cache, budget *judge.Budget) verify
 	}
 }
 
-func (p *Prepared) proposeOptions(book *logbook.Book, budget *judge.Budget) propose.Options {
-	return propose.Options{
-		Store: p.answers(book, p.models.fallback.Info()), Budget: budget, Partial: p.request.Partial,
-		Dismissed: func(digest string) []string { return p.dismissedAt(book, digest) },
+// proposal plans what the proposer is asked. There must be one.
+func (p *Prepared) proposal(ctx context.Context, book *logbook.Book, budget *judge.Budget) *propose.Plan {
+	req := p.request
+	in := propose.Input{
+		Change: p.change, Claims: p.claims, Finder: p.finder, Deleted: propose.Deleted(p.change, p.Plan.Coverage),
+		Task: req.Task, Context: req.Context, Guidance: propose.Guidance(p.change),
 	}
-}
-
-func (p *Prepared) proposeInput(ctx context.Context) propose.Input {
-	if p.proposal != nil {
-		return *p.proposal
-	}
-	in := propose.Input{Change: p.change, Claims: p.claims, Task: p.request.Task, Context: p.request.Context, Finder: p.finder}
 	if in.Task == "" {
 		in.Subjects = p.repo.Subjects(ctx, p.change)
 	}
-	// The baseline's, so that a change cannot tell its own reviewer what to overlook.
-	for _, name := range []string{"REVIEW.md", "AGENTS.md", "CLAUDE.md"} {
-		if text, err := p.change.Before.Read(name); err == nil && in.Guidance == "" && p.change.Sendable(name) {
-			for _, line := range evidence.NewFile(name, text).Clean {
-				if len(in.Guidance)+len(line) >= maxGuidanceBytes {
-					break
-				}
-				if strings.TrimSpace(line) != "" {
-					in.Guidance += line + "\n"
-				}
-			}
-		}
+	return propose.NewPlan(p.models.Chat.Info(), in, propose.Options{
+		Store: p.answers(book, p.models.Fallback.Info()), Budget: budget, Partial: req.Partial, Progress: req.progress("proposing, "),
+		Dismissed: func(digest string) []string { return p.dismissedAt(book, digest) },
+	})
+}
+
+// progress tells of each finished request of a stage.
+func (r Request) progress(stage string) func(done, total int) {
+	return func(done, total int) {
+		r.tell(Progress{Message: fmt.Sprintf("%srequest %d of %d", stage, done, total), Done: done, Total: total})
 	}
-	own := map[string]bool{}
-	for _, row := range p.Plan.Coverage {
-		own[row.Path] = row.State == collect.Full
-	}
-	for _, f := range p.change.Files {
-		if f.Kind == collect.Deleted && own[f.Path] {
-			in.Deleted = append(in.Deleted, f)
-		}
-	}
-	p.proposal = &in
-	return in
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/tracecheck/tracecheck/internal/checks"
 	"github.com/tracecheck/tracecheck/internal/config"
 	"github.com/tracecheck/tracecheck/internal/logbook"
+	"github.com/tracecheck/tracecheck/internal/models"
 	"github.com/tracecheck/tracecheck/judge"
 )
 
@@ -40,7 +41,7 @@ func (s *Service) Doctor(ctx context.Context, dir string, choice Judging) []Heal
 		return append(rows, judging)
 	case m.Judge == nil:
 		judging.State = Absent
-	case m.oneModel():
+	case m.OneModel():
 		judging.Detail = "the proposer's model, in a separate request"
 	}
 
@@ -48,11 +49,11 @@ func (s *Service) Doctor(ctx context.Context, dir string, choice Judging) []Heal
 	switch {
 	case err != nil:
 		proposing = health("proposer", err, "")
-	case m.proposer != nil:
-		info := m.proposer.Info()
+	case m.Chat != nil:
+		info := m.Chat.Info()
 		proposing = health("proposer", nil, fmt.Sprintf("%s, model %s; code goes to %s", info.Name, info.Model, info.Destination))
 	case !m.Static:
-		proposing.Detail += ". " + s.howToGetOne()
+		proposing.Detail += ". " + models.Advice(s.Getenv)
 	}
 	return append(rows, judging, proposing)
 }

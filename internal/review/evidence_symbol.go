@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/tracecheck/tracecheck/collect"
+	"github.com/tracecheck/tracecheck/internal/clip"
 	"github.com/tracecheck/tracecheck/internal/xref"
 )
 
@@ -47,7 +48,7 @@ func (w *workspace) locateSymbol(ctx context.Context, typed, name string) (locat
 	case ctx.Err() != nil:
 		return file, context.Cause(ctx)
 	case len(found) > 1:
-		return file, fmt.Errorf("it is declared in %d places; name one of %s", len(found), some(choices))
+		return file, fmt.Errorf("it is declared in %d places; name one of %s", len(found), clip.List(choices))
 	case !complete:
 		return file, errors.New("not every file that may declare it could be read; name its file, as in PATH:NAME or PATH:LINE")
 	case len(found) == 0:
@@ -72,9 +73,9 @@ func (w *workspace) adviceOn(ctx context.Context, name string) string {
 	}
 	switch {
 	case declared != nil:
-		return "the nearest are " + some(declared)
+		return "the nearest are " + clip.List(declared)
 	case using != nil:
-		return "it appears in " + some(using) + ", so it may be a variable, a dependency's, or since renamed; write PATH:LINE"
+		return "it appears in " + clip.List(using) + ", so it may be a variable, a dependency's, or since renamed; write PATH:LINE"
 	}
 	return "nothing is spelt nearly so either; search for it, and write PATH:LINE"
 }

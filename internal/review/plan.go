@@ -4,14 +4,81 @@ import (
 	"context"
 	"fmt"
 	"slices"
-	"strings"
 
-	"github.com/tracecheck/tracecheck/internal/checks"
-	"github.com/tracecheck/tracecheck/internal/config"
+	"github.com/tracecheck/tracecheck/internal/changemap"
+	"github.com/tracecheck/tracecheck/internal/coverage"
 	"github.com/tracecheck/tracecheck/internal/digest"
 	"github.com/tracecheck/tracecheck/internal/report"
 	"github.com/tracecheck/tracecheck/packets"
 )
+
+// plan cuts what was packed down to the shard, adds the proofs of the merge, and
+// describes the result.
+func (st settings) plan(ctx context.Context, c checked, k packed) *Prepared {
+	req, change, set := st.request, c.change, k.set
+	p := &Prepared{settings: st, change: change, finder: c.finder, packetCount: len(set.Packets)}
+	p.identity = p.identify(set)
+	req.Shard.Keep(set)
+	ofMerge, mergeLimits, mergeErr := st.proveMerge(ctx, c)
+	p.claims = append(ofMerge, c.finder.Claims(set)...)
+
+	plan := &report.Plan{
+		SchemaVersion: report.SchemaVersion, Root: change.Root, Base: change.Base, BaseRef: change.BaseRef, Head: change.Head,
+		Judge: report.JudgeOf(st.models.Selection), Proposer: st.models.Proposer(), Task: req.Task, RepositoryContext: req.Context,
+		Coverage: listed(coverage.WithDepths(set.Coverage, c.raised)), Packets: listed(set.Packets), Sources: listed(set.Sources),
+		Candidates: []packets.Candidate{},
+	}
+	for _, claim := range p.claims {
+		plan.Candidates = append(plan.Candidates, claim.Candidate)
+	}
+	for _, s := range c.raised.Suppressed {
+		plan.Suppressed = append(plan.Suppressed, report.Suppression(s))
+	}
+	plan.Discovery.ScannedFiles, plan.Discovery.DeadlineLimited = c.finder.Index.Scanned()
+
+	limits := c.finder.Index.Notes()
+	if k.Unread != "" {
+		limits, p.judgeNote = append(limits, k.Unread), searchNote(k.Unread)
+	}
+	slices.Sort(limits)
+	notes := slices.Concat(st.notes, change.Notes, c.raised.Notes, coverage.OutlineNotes(c.raised.Skipped))
+	notes = append(withLimits(notes, limits), set.Notes...)
+	if len(change.Files) == 0 {
+		notes = append(notes, p.emptyNote(ctx))
+	}
+	if notes = withLimits(notes, mergeLimits); mergeErr != nil {
+		notes = append(notes, fmt.Sprintf("Proofs do not cover the merge with %s (%v). Bring the branch up to date to have them.", plan.BaseRef, mergeErr))
+	}
+	account := coverage.Describe(plan.Coverage, req.IncludeUntracked != nil)
+	plan.Limitations, plan.Notes = listed(account.Limitations), listed(append(notes, account.Notes...))
+	plan.Map = changemap.Of(change, c.finder.Index, c.raised, k.Audiences)
+	plan.Snapshot = p.snapshot(plan, account.Lacking)
+	p.Plan, p.untrackedSource = plan, account.UntrackedSource
+	return p
+}
+
+// searchNote makes a sentence of a limit that the search for uses met.
+func searchNote(limit string) string { return "Callers may be missing: " + limit + "." }
+
+// withLimits adds each limit's note, unless it is there.
+func withLimits(notes, limits []string) []string {
+	for _, limit := range limits {
+		if note := searchNote(limit); !slices.Contains(notes, note) {
+			notes = append(notes, note)
+		}
+	}
+	return notes
+}
+
+// snapshot hashes all that a review rests on. Untracked files that are left out
+// do not alter it, so an editor's swap file cannot void a review.
+func (p *Prepared) snapshot(plan *report.Plan, lacking []string) string {
+	parts := []any{p.identity, plan.Root, plan.BaseRef, p.request.Collection, p.request.Shard, p.file, plan.Candidates, lacking, p.dismissals}
+	for _, source := range plan.Sources {
+		parts = append(parts, source.Path, source.Extent)
+	}
+	return digest.Of(parts)
+}
 
 // identify hashes what every shard of a review has in common.
 func (p *Prepared) identify(set *packets.Set) string {
@@ -25,50 +92,6 @@ func (p *Prepared) identify(set *packets.Set) string {
 		}
 	}
 	return digest.Of(parts)
-}
-
-func (p *Prepared) writePlan(ctx context.Context, set *packets.Set, raised checks.Result, file config.File, notes []string) {
-	req, change := p.request, p.change
-	plan := &report.Plan{
-		SchemaVersion: report.SchemaVersion, Root: change.Root, Base: change.Base, BaseRef: change.BaseRef, Head: change.Head,
-		Judge: report.JudgeOf(p.models.Selection), Task: req.Task, RepositoryContext: req.Context,
-		Coverage: listed(set.Coverage), Packets: listed(set.Packets), Sources: listed(set.Sources),
-		Candidates: []packets.Candidate{}, Limitations: []string{},
-	}
-	p.Plan, plan.Proposer = plan, p.models.Proposer()
-	for _, d := range set.Dossiers {
-		plan.Candidates = append(plan.Candidates, d.Candidate)
-	}
-	for _, s := range raised.Suppressed {
-		plan.Suppressed = append(plan.Suppressed, report.Suppression(s))
-	}
-	plan.Coverage = withDepths(plan.Coverage, raised)
-	plan.Discovery.ScannedFiles, plan.Discovery.DeadlineLimited = p.finder.Index.Scanned()
-	plan.Notes = listed(slices.Concat(notes, change.Notes, raised.Notes, outlineNotes(raised.Skipped), searchNotes(p.finder.Index.Notes()), set.Notes))
-	if len(change.Files) == 0 {
-		plan.Notes = append(plan.Notes, p.emptyNote(ctx))
-	}
-	if err := p.proveMerge(ctx, raised.Candidates); err != nil {
-		plan.Notes = append(plan.Notes, fmt.Sprintf("Proofs do not cover the merge with %s (%v). Bring the branch up to date to have them.", plan.BaseRef, err))
-	}
-	lacking := p.describeCoverage(plan)
-
-	// Untracked files that are left out do not alter the snapshot, so an editor's
-	// swap file cannot void a review.
-	parts := []any{p.identity, plan.Root, plan.BaseRef, req.Collection, req.Shard, file, plan.Candidates, lacking, p.dismissals}
-	for _, source := range plan.Sources {
-		parts = append(parts, source.Path, source.Extent)
-	}
-	plan.Snapshot = digest.Of(parts)
-}
-
-// some names the first few of a list.
-func some(names []string) string {
-	const shown = 5
-	if len(names) <= shown {
-		return strings.Join(names, ", ")
-	}
-	return fmt.Sprintf("%s and %d more", strings.Join(names[:shown], ", "), len(names)-shown)
 }
 
 // listed makes a nil slice empty, so that JSON has [] for it.

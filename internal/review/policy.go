@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/tracecheck/tracecheck/internal/clip"
 	"github.com/tracecheck/tracecheck/internal/logbook"
 	"github.com/tracecheck/tracecheck/judge"
 	"github.com/tracecheck/tracecheck/verify"
@@ -69,5 +70,5 @@ func (p *Prepared) applyOutcomes(book *logbook.Book, decisions []verify.Decision
 	if len(ignored) == 0 {
 		return nil
 	}
-	return []string{fmt.Sprintf("Dismissed in the log but not honoured, since the policy comes from %s: %s.", p.request.PolicyFrom, some(ignored))}
+	return []string{fmt.Sprintf("Dismissed in the log but not honoured, since the policy comes from %s: %s.", p.request.PolicyFrom, clip.List(ignored))}
 }

@@ -14,6 +14,7 @@ import (
 	"github.com/tracecheck/tracecheck/internal/evidence"
 	"github.com/tracecheck/tracecheck/internal/lang"
 	"github.com/tracecheck/tracecheck/internal/logbook"
+	"github.com/tracecheck/tracecheck/internal/models"
 	"github.com/tracecheck/tracecheck/internal/propose"
 	"github.com/tracecheck/tracecheck/internal/provider"
 	"github.com/tracecheck/tracecheck/internal/secrets"
@@ -55,7 +56,7 @@ func (s *Service) WriteTest(ctx context.Context, req WriteRequest) (*WrittenTest
 	if err != nil {
 		return nil, err
 	}
-	chat = watchedChat{chat, &watcher{destination: chat.Info().Destination, tell: Request{Progress: req.Progress}.tell}}
+	chat = models.WatchChat(chat, Request{Progress: req.Progress}.announce)
 	test, err := propose.WriteTest(ctx, chat, sections, func(name string) error { return checkTestPath(repo.Root, name) })
 	if test == nil {
 		return nil, err

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/tracecheck/tracecheck/assess"
+	"github.com/tracecheck/tracecheck/internal/clip"
 	"github.com/tracecheck/tracecheck/internal/digest"
 	"github.com/tracecheck/tracecheck/internal/report"
 	"github.com/tracecheck/tracecheck/internal/tasks"
@@ -84,14 +85,14 @@ func (p *Prepared) assessPackets(ctx context.Context, by judge.Judge, r *report.
 			continue
 		}
 		if budget.Spend(requests, tokens); requests > 0 {
-			p.request.tell(Progress{Message: "assessing the quality of " + some(packet.ChangedPaths)})
+			p.request.tell(Progress{Message: "assessing the quality of " + clip.List(packet.ChangedPaths)})
 		}
 		j := &job{packet: packet}
 		jobs = append(jobs, j)
 		group.Go(func() error {
 			j.evaluation, j.err = assess.Run(ctx, by, in, opts)
 			if requests > 0 && j.err == nil {
-				p.request.tell(Progress{Message: "assessed the quality of " + some(packet.ChangedPaths)})
+				p.request.tell(Progress{Message: "assessed the quality of " + clip.List(packet.ChangedPaths)})
 			}
 			return j.err
 		})
@@ -110,7 +111,7 @@ func (p *Prepared) assessPackets(ctx context.Context, by judge.Judge, r *report.
 			report.PacketQuality{PacketID: j.packet.ID, ChangedPaths: j.packet.ChangedPaths, Evaluation: j.evaluation})
 	}
 	if len(unfunded) > 0 {
-		r.Notes = append(r.Notes, "The request budget left no room to assess the quality of "+some(unfunded)+".")
+		r.Notes = append(r.Notes, "The request budget left no room to assess the quality of "+clip.List(unfunded)+".")
 	}
 	return failure
 }

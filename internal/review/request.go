@@ -11,8 +11,10 @@ import (
 	"github.com/tracecheck/tracecheck/collect"
 	"github.com/tracecheck/tracecheck/internal/checks"
 	"github.com/tracecheck/tracecheck/internal/config"
+	"github.com/tracecheck/tracecheck/internal/evidence"
 	"github.com/tracecheck/tracecheck/internal/report"
 	"github.com/tracecheck/tracecheck/internal/secrets"
+	"github.com/tracecheck/tracecheck/internal/syntax"
 	"github.com/tracecheck/tracecheck/internal/xref"
 )
 
@@ -87,6 +89,10 @@ func (r Request) tell(p Progress) {
 	}
 }
 
+func (r Request) announce(message string, lasting bool) {
+	r.tell(Progress{Message: message, Lasting: lasting})
+}
+
 // configured fills what the user left unset from the repository's file, and
 // says in notes where that steers the review.
 func (r Request) configured(file config.File) (_ Request, notes []string, err error) {
@@ -129,11 +135,13 @@ func (s Scope) collectOptions(exclude []string) collect.Options {
 	}
 }
 
-func (s Scope) indexOptions(change *collect.Change) xref.Options {
-	return xref.Options{
+// finder searches and quotes the revision under review.
+func (s Scope) finder(change *collect.Change, parses *syntax.Cache) *evidence.Finder {
+	index := xref.New(change.After, parses, xref.Options{
 		MaxFiles: s.Collection.MaxIndexFiles, MaxBytes: s.Collection.MaxIndexBytes, Sendable: change.Sendable,
 		Deadline: cmp.Or(millis(s.Collection.IndexTimeoutMs), defaultIndexTimeout),
-	}
+	})
+	return &evidence.Finder{Files: evidence.OfChange(change), Index: index, Parses: parses}
 }
 
 func millis(n int) time.Duration { return time.Duration(n) * time.Millisecond }

@@ -6,13 +6,13 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/tracecheck/tracecheck/collect"
+	"github.com/tracecheck/tracecheck/internal/clip"
+	"github.com/tracecheck/tracecheck/internal/models"
 	"github.com/tracecheck/tracecheck/internal/report"
 	"github.com/tracecheck/tracecheck/internal/secrets"
-	"github.com/tracecheck/tracecheck/internal/xref"
 	"github.com/tracecheck/tracecheck/packets"
 	"github.com/tracecheck/tracecheck/verify"
 )
@@ -39,8 +39,8 @@ func (p *Prepared) Review(ctx context.Context) (*report.Report, error) {
 	late := fmt.Errorf("the review took longer than its limit of %s; raise --review-timeout-ms", limit)
 	asking, cancel := context.WithTimeoutCause(ctx, limit, late)
 	defer cancel()
-	models, budget := p.models.watched(req.tell), req.budget()
-	result, err := p.decide(asking, models, book, budget)
+	m, budget := p.models.Watched(req.announce), req.budget()
+	result, err := p.decide(asking, m, book, budget)
 	if err != nil && !errors.Is(err, late) {
 		return nil, err
 	}
@@ -49,7 +49,7 @@ func (p *Prepared) Review(ctx context.Context) (*report.Report, error) {
 	failure := recordGaps(r, result.Unreviewed, cmp.Or(result.refused, "the budget ran out; raise --max-requests or --max-tokens"))
 	// A judge that answered no claim is not asked about quality either.
 	if result.refused == "" && (failure == nil || len(r.Models) > 0) {
-		failure = cmp.Or(failure, p.assessQuality(asking, models.Judge, r, p.answers(book, models.Info), budget))
+		failure = cmp.Or(failure, p.assessQuality(asking, m.Judge, r, p.answers(book, m.Info), budget))
 	}
 	r.NameModels()
 	if err := p.checkFreshness(ctx, r); err != nil {
@@ -80,7 +80,7 @@ func (p *Prepared) newReport(result decided) *report.Report {
 	r.Limitations, r.Notes = slices.Clone(plan.Limitations), slices.Clone(plan.Notes)
 	if p.models.Judge == nil {
 		// Those callers are a judge's evidence. The proofs note their own limits.
-		r.Notes = slices.DeleteFunc(r.Notes, func(note string) bool { return strings.Contains(note, xref.SupportHint) })
+		r.Notes = slices.DeleteFunc(r.Notes, func(note string) bool { return note == p.judgeNote })
 	}
 	if r.Proposer, r.Screens.Judged = result.proposer, result.Screened; r.Proposer != nil && r.Proposer.Dropped > 0 {
 		r.Notes = append(r.Notes, fmt.Sprintf("Proposed claims dropped because their quote is not in the code: %d.", r.Proposer.Dropped))
@@ -93,7 +93,7 @@ func (p *Prepared) newReport(result decided) *report.Report {
 	}
 	if r.Judge.Name == report.NoJudge && unjudged {
 		r.Limitations = append(r.Limitations,
-			"The changed code was not judged: no judge is set up. "+p.service.howToGetOne()+". To accept proofs alone, pass --judge static.")
+			"The changed code was not judged: no judge is set up. "+models.Advice(p.service.Getenv)+". To accept proofs alone, pass --judge static.")
 	}
 	return r
 }
@@ -119,7 +119,7 @@ func recordGaps(r *report.Report, gaps []verify.Gap, unfunded string) (failure e
 	}
 	for _, key := range order {
 		r.Limitations = append(r.Limitations,
-			fmt.Sprintf("Review incomplete for packet %.7s: %s. Not judged: %s.", key.packet, key.why, some(slices.Compact(places[key]))))
+			fmt.Sprintf("Review incomplete for packet %.7s: %s. Not judged: %s.", key.packet, key.why, clip.List(slices.Compact(places[key]))))
 	}
 	for i, row := range r.Coverage {
 		if reason, ok := reasons[row.Path]; ok {
@@ -144,7 +144,7 @@ func (p *Prepared) checkFreshness(ctx context.Context, r *report.Report) error {
 	slices.Sort(relied)
 	changed, err := p.change.Stale(ctx, slices.Compact(relied))
 	if r.Stale = len(changed) > 0; r.Stale {
-		r.Limitations = slices.Insert(r.Limitations, 0, "Stale report: "+some(changed)+" changed during the review. Run it again.")
+		r.Limitations = slices.Insert(r.Limitations, 0, "Stale report: "+clip.List(changed)+" changed during the review. Run it again.")
 	}
 	return cmp.Or(ctx.Err(), err)
 }

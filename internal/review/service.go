@@ -3,6 +3,11 @@
 // to writing the log.
 package review
 
+import (
+	"github.com/tracecheck/tracecheck/internal/models"
+	"github.com/tracecheck/tracecheck/judge"
+)
+
 // Service runs use cases in one environment.
 type Service struct {
 	// Getenv reads the variables that choose and configure the judge.
@@ -21,4 +26,9 @@ type Judging struct {
 	Proposer string
 	NoCache  bool
 	NoLog    bool
+}
+
+// Models selects the proposer and the judge. It sends nothing.
+func (s *Service) Models(j Judging, defaults judge.Defaults) (models.Set, error) {
+	return models.Select(j.Judge, j.Proposer, s.Getenv, defaults)
 }

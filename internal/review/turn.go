@@ -7,9 +7,7 @@ import (
 	"strings"
 
 	"github.com/tracecheck/tracecheck/collect"
-	"github.com/tracecheck/tracecheck/internal/checks"
 	"github.com/tracecheck/tracecheck/internal/checks/all"
-	"github.com/tracecheck/tracecheck/internal/config"
 	"github.com/tracecheck/tracecheck/internal/digest"
 	"github.com/tracecheck/tracecheck/internal/secrets"
 	"github.com/tracecheck/tracecheck/internal/version"
@@ -38,66 +36,71 @@ type Turn struct {
 func (s *Service) Turn(ctx context.Context, repo *collect.Repository, req Request, last string) (Turn, error) {
 	local := req
 	local.Judging, local.IncludeUntracked = Judging{Judge: "static", NoLog: true}, new(true)
-	var turn Turn
-	p, err := s.prepare(ctx, repo, local, func(p *Prepared, ctx context.Context, file config.File, rules []checks.Rule, notes []string) (err error) {
-		turn.Stamp, turn.Head = p.stamp(req), p.change.Head
-		if turn.Unchanged = turn.Stamp == last; turn.Unchanged {
-			return nil
-		}
-		turn.Findings, err = p.stoppers(ctx, file, rules, notes)
-		return err
-	})
+	st, err := s.settings(ctx, repo, local)
 	if err != nil {
 		return Turn{}, err
 	}
-	_ = p.Close() // it was only read from
-	if !turn.Unchanged && len(p.change.Files) > 0 && req.namesModel() {
+	timed, cancel := st.timed(ctx)
+	defer cancel()
+	change, err := st.collect(timed)
+	if err != nil {
+		return Turn{}, cmp.Or(context.Cause(timed), err)
+	}
+	turn := Turn{Stamp: stamp(req, change), Head: change.Head}
+	if turn.Unchanged = turn.Stamp == last; !turn.Unchanged {
+		turn.Findings, err = st.stoppers(timed, change)
+	}
+	_ = change.Close() // it was only read from
+	if err = cmp.Or(context.Cause(timed), err); err != nil {
+		return Turn{}, err
+	}
+	if !turn.Unchanged && len(change.Files) > 0 && req.namesModel() {
 		s.addJudged(ctx, req, &turn)
 	}
 	return *secrets.Scrub(&turn), nil
 }
 
-func (p *Prepared) stamp(asked Request) string {
-	parts := []any{version.String(), asked.Judging, asked.untracked(), asked.FailOnChecks, p.change.Base, p.change.Coverage}
-	for _, f := range slices.Concat(p.change.Files, p.change.ProofOnly) {
+func stamp(asked Request, change *collect.Change) string {
+	parts := []any{version.String(), asked.Judging, asked.untracked(), asked.FailOnChecks, change.Base, change.Coverage}
+	for _, f := range slices.Concat(change.Files, change.ProofOnly) {
 		parts = append(parts, f.After)
 	}
 	return digest.Of(parts)
 }
 
 // stoppers runs only the checks that can stop a turn.
-func (p *Prepared) stoppers(ctx context.Context, file config.File, rules []checks.Rule, notes []string) ([]packets.Candidate, error) {
+func (st settings) stoppers(ctx context.Context, change *collect.Change) ([]packets.Candidate, error) {
 	tampering := map[string]bool{}
-	p.request.Checks = slices.Clone(p.request.FailOnChecks)
+	st.request.Checks = slices.Clone(st.request.FailOnChecks)
 	for _, c := range all.Checks() {
 		if tampering[c.ID] = c.Tampering; c.Tampering || c.Kind == packets.Proven {
-			p.request.Checks = append(p.request.Checks, c.ID)
+			st.request.Checks = append(st.request.Checks, c.ID)
 		}
 	}
-	for _, rule := range rules {
+	for _, rule := range st.rules {
 		if rule.Blocking {
-			p.request.Checks = append(p.request.Checks, rule.ID)
+			st.request.Checks = append(st.request.Checks, rule.ID)
 		}
 	}
-	raised, err := p.raise(ctx, rules)
+	found, err := st.check(ctx, change)
 	if err != nil {
 		return nil, err
 	}
-	raised.Candidates = slices.DeleteFunc(raised.Candidates, func(c packets.Candidate) bool {
+	found.raised.Candidates = slices.DeleteFunc(found.raised.Candidates, func(c packets.Candidate) bool {
 		return c.Kind != packets.Proven && !c.Blocking && !tampering[c.Check]
 	})
-	if len(raised.Candidates) == 0 {
+	if len(found.raised.Candidates) == 0 {
 		return nil, nil
 	}
-	book := p.service.openBook(p.repo, p.request.Judging)
+	book := st.service.openBook(st.repo, st.request.Judging)
 	defer book.Close()
-	if !book.MayDismiss(raised.Candidates, p.dismissals) {
-		return raised.Candidates, nil
+	if !book.MayDismiss(found.raised.Candidates, st.dismissals) {
+		return found.raised.Candidates, nil
 	}
 
 	// A dismissal holds only while its evidence stands, so now that is needed.
-	p.pack(ctx, raised, file, notes)
-	result, err := verify.Run(ctx, nil, p.claims, p.verifyOptions(nil, p.request.budget()))
+	p := st.plan(ctx, found, st.pack(ctx, found))
+	result, err := verify.Run(ctx, nil, p.claims, p.verifyOptions(nil, st.request.budget()))
 	p.annotate(book, result.Decisions)
 	var standing []packets.Candidate
 	for _, d := range result.Decisions {

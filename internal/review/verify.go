@@ -9,6 +9,7 @@ import (
 
 	"github.com/tracecheck/tracecheck/collect"
 	"github.com/tracecheck/tracecheck/internal/logbook"
+	"github.com/tracecheck/tracecheck/internal/models"
 	"github.com/tracecheck/tracecheck/internal/report"
 	"github.com/tracecheck/tracecheck/internal/secrets"
 	"github.com/tracecheck/tracecheck/internal/tasks"
@@ -102,7 +103,7 @@ func (s *Service) VerifyDryRun(ctx context.Context, req VerifyRequest) (*report.
 // verifying is a request whose claims have all passed their checks.
 type verifying struct {
 	VerifyRequest
-	selection Models
+	selection models.Set
 	w         *workspace // nil if no claim needed files
 	claims    []*checkedClaim
 }

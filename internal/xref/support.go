@@ -22,9 +22,6 @@ const (
 	maxSupported = 2000
 )
 
-// SupportHint ends the note that [Index.Support] left some callers unread.
-const SupportHint = "`tracecheck evidence` looks further"
-
 // Target is a changed place.
 type Target struct {
 	Path  string
@@ -44,8 +41,9 @@ type Supported struct {
 
 // Support finds a few callers, a test and dependencies for each target, best
 // first, with one scan for them all. It leaves out the targets' own code, and
-// gives the evidence no ids. What limited the whole search goes to [Index.Notes].
-func (x *Index) Support(ctx context.Context, targets []Target) []Supported {
+// gives the evidence no ids. What limited the whole search goes to [Index.Notes],
+// but for unread, which says whose callers were not all read and limits no proof.
+func (x *Index) Support(ctx context.Context, targets []Target) (found []Supported, unread string) {
 	const callers, tests, dependencies = 3, 1, 2
 	var paths []string
 	for _, t := range targets {
@@ -93,7 +91,7 @@ func (x *Index) Support(ctx context.Context, targets []Target) []Supported {
 	q.budget += budget / 4
 	q.seekDeclarers(places...)
 
-	found := make([]Supported, len(targets))
+	found = make([]Supported, len(targets))
 	var capped []string
 	for i, at := range places {
 		if at == nil {
@@ -120,10 +118,10 @@ func (x *Index) Support(ctx context.Context, targets []Target) []Supported {
 		found[i].MoreCallers, found[i].Audience = found[i].MoreCallers || u.capped, audience
 	}
 	if capped != nil {
-		x.Note(fmt.Sprintf("not every file that names %s was parsed; %s", someOf(capped), SupportHint))
+		unread = "not every file that names " + someOf(capped) + " was parsed; `tracecheck evidence` looks further"
 	}
 	x.Note(q.limits()...)
-	return found
+	return found, unread
 }
 
 // someOf spells out the first few of some names.

@@ -7,15 +7,11 @@ import (
 
 	"github.com/tracecheck/tracecheck/assess"
 	"github.com/tracecheck/tracecheck/internal/logbook"
-	"github.com/tracecheck/tracecheck/internal/propose"
 	"github.com/tracecheck/tracecheck/internal/report"
 	"github.com/tracecheck/tracecheck/internal/secrets"
 	"github.com/tracecheck/tracecheck/judge"
 	"github.com/tracecheck/tracecheck/verify"
 )
-
-// A chat model's reply, thinking included, is taken to be this many tokens.
-const leastReply, mostReply = 300, 4000
 
 // Preview says what a review would look at and spend. It sends and stores nothing.
 func (s *Service) Preview(ctx context.Context, req Request) (*report.Plan, error) {
@@ -41,17 +37,17 @@ func (p *Prepared) Preview(ctx context.Context) *report.Plan {
 	}
 	add := func(f verify.Forecast, input, output float64) {
 		budget.Spend(f.Requests, f.Tokens)
-		e.Requests, e.MaxRequests, e.Tokens, e.MaxTokens = e.Requests+f.Requests, e.MaxRequests+f.MaxRequests, e.Tokens+f.Tokens, e.MaxTokens+f.MaxTokens
-		e.InputBytes, e.Cached = e.InputBytes+f.Bytes, e.Cached+f.Cached
-		e.Dollars += (float64(f.Tokens)*input + float64(f.Requests*leastReply)*output) / 1e6
-		e.MaxDollars += (float64(f.MaxTokens)*input + float64(f.MaxRequests*mostReply)*output) / 1e6
+		e.Add(f, input, output)
 	}
-	first, cache, judgeOutput := p.firstRound(ctx, book), p.answers(book, m.Info), 0.0
-	if m.proposer == nil {
+	var first verify.Forecast // of the stage that reads the whole change
+	cache, judgeOutput := p.answers(book, m.Info), 0.0
+	if m.Chat == nil {
+		first = verify.Estimate(m.Info, p.claims, p.verifyOptions(cache, budget))
 		add(first, m.Info.DollarsPerMillion, 0)
 	} else {
-		price := m.proposer.Info().Price
-		if m.oneModel() {
+		first = p.proposal(ctx, book, budget).Forecast()
+		price := m.Chat.Info().Price
+		if m.OneModel() {
 			judgeOutput = price.Output
 		}
 		add(first, price.Input, price.Output)
@@ -74,19 +70,6 @@ func (p *Prepared) Preview(ctx context.Context) *report.Plan {
 		plan.Notes = append(slices.Clip(plan.Notes), "A review would send nothing: "+p.overBudget(first)+".")
 	}
 	return secrets.Scrub(&plan)
-}
-
-// firstRound forecasts the stage that reads the whole change: the proposer's, or
-// else the judge's.
-func (p *Prepared) firstRound(ctx context.Context, book *logbook.Book) verify.Forecast {
-	m, budget := p.models, p.request.budget()
-	switch {
-	case m.proposer != nil:
-		return propose.Estimate(m.proposer.Info(), p.proposeInput(ctx), p.proposeOptions(book, budget))
-	case m.Judge == nil && book != nil:
-		return verify.Forecast{} // a review, which has nobody to ask
-	}
-	return verify.Estimate(m.Info, p.claims, p.verifyOptions(p.answers(book, m.Info), budget))
 }
 
 func (p *Prepared) overBudget(f verify.Forecast) string {

@@ -1,4 +1,4 @@
-package review
+package models
 
 import (
 	"context"
@@ -13,27 +13,34 @@ import (
 // heartbeat is how long a wait may pass with no news.
 const heartbeat = 10 * time.Second
 
-// watched returns the models of one review. Each names where code is going
+// Tell hears a line of progress. A lasting one should stay in view.
+type Tell func(message string, lasting bool)
+
+// Watched returns the models of one review. Each names where code is going
 // before its first request, and tells of a long wait.
-func (m Models) watched(tell func(Progress)) Models {
-	one := m.oneModel()
-	if m.proposer != nil {
-		w := &watcher{destination: m.proposer.Info().Destination, tell: tell}
-		m.proposer = watchedChat{m.proposer, w}
-		m.fallback = overChat(m.proposer)
+func (m Set) Watched(tell Tell) Set {
+	one := m.OneModel()
+	if m.Chat != nil {
+		m.Chat = WatchChat(m.Chat, tell)
+		m.Fallback = overChat(m.Chat)
 	}
 	switch {
 	case one:
-		m.Judge = m.fallback
+		m.Judge = m.Fallback
 	case m.Judge != nil:
 		m.Judge = watchedJudge{m.Judge, &watcher{destination: m.Info.Model + " at " + m.Info.Endpoint, tell: tell}}
 	}
 	return m
 }
 
+// WatchChat is [Set.Watched] for one chat model.
+func WatchChat(chat provider.Chat, tell Tell) provider.Chat {
+	return watchedChat{chat, &watcher{destination: chat.Info().Destination, tell: tell}}
+}
+
 type watcher struct {
 	destination string
-	tell        func(Progress)
+	tell        Tell
 
 	mu        sync.Mutex
 	announced bool
@@ -47,7 +54,7 @@ func (w *watcher) wait() (done func()) {
 	defer w.mu.Unlock()
 	if !w.announced {
 		w.announced = true
-		w.tell(Progress{Message: "sending redacted code to " + w.destination, Lasting: true})
+		w.tell("sending redacted code to "+w.destination, true)
 	}
 	if w.waiting++; w.waiting == 1 {
 		began := time.Now()
@@ -55,7 +62,7 @@ func (w *watcher) wait() (done func()) {
 			w.mu.Lock()
 			defer w.mu.Unlock()
 			if w.waiting > 0 {
-				w.tell(Progress{Message: fmt.Sprintf("still waiting for %s, after %.0f s", w.destination, time.Since(began).Seconds())})
+				w.tell(fmt.Sprintf("still waiting for %s, after %.0f s", w.destination, time.Since(began).Seconds()), false)
 				w.timer.Reset(heartbeat)
 			}
 		})
