@@ -21,6 +21,31 @@ func readDoc(t *testing.T, path string) string {
 	return string(data)
 }
 
+// manualPages lists the Markdown files that users read.
+func manualPages(t *testing.T) (pages []string) {
+	t.Helper()
+	for _, pattern := range []string{"*.md", "docs/*.md", "evals/*.md"} {
+		matches, err := filepath.Glob("../../" + pattern)
+		if err != nil || len(matches) == 0 {
+			t.Fatalf("no page matches %s: %v", pattern, err)
+		}
+		pages = append(pages, matches...)
+	}
+	return pages
+}
+
+// documentedCommand captures the arguments of a command that starts a line or a
+// code span, up to any comment.
+var documentedCommand = regexp.MustCompile("(?m)(?:^go run ./cmd/|^|`)tracecheck ([^`#\n]*[^`#\\s])")
+
+func shellWords(line string) []string {
+	words := regexp.MustCompile(`"[^"]*"|\S+`).FindAllString(line, -1)
+	for i := range words {
+		words[i] = strings.Trim(words[i], `"`)
+	}
+	return words
+}
+
 // TestREADMECommands runs the README's commands in the demo repository, with
 // this binary standing in for "go run".
 func TestREADMECommands(t *testing.T) {
@@ -28,15 +53,12 @@ func TestREADMECommands(t *testing.T) {
 	if err := demo.Write(dir); err != nil {
 		t.Fatal(err)
 	}
-	commands := regexp.MustCompile("(?m)(?:^go run ./cmd/|`)tracecheck ([^`\n]+)").FindAllStringSubmatch(readme, -1)
-	if len(commands) < 5 || commands[0][1] != "demo" {
+	commands := documentedCommand.FindAllStringSubmatch(readme, -1)
+	if len(commands) < 5 || !slices.ContainsFunc(commands, func(m []string) bool { return m[1] == "demo" }) {
 		t.Fatalf("the README's commands are %q", commands)
 	}
 	for _, command := range commands {
-		args := regexp.MustCompile(`"[^"]*"|\S+`).FindAllString(command[1], -1)
-		for i := range args {
-			args[i] = strings.Trim(args[i], `"`)
-		}
+		args := shellWords(command[1])
 		if command[1] == "trace view" {
 			continue // it waits for a person; TestReviewIsDecidedOnItsPage plays one
 		}
@@ -55,23 +77,44 @@ func TestREADMECommands(t *testing.T) {
 		if args[0] != "demo" {
 			continue
 		}
-		sample := regexp.MustCompile("(?s)```text\n(.*?)```").FindStringSubmatch(readme)[1]
-		for line := range strings.Lines(sample) {
-			if !strings.Contains(string(out), line) {
-				t.Errorf("the demo does not print the README's line %q:\n%s", line, out)
+		walk, _, _ := strings.Cut(readDoc(t, "../../docs/first-review.md"), "## Add a model")
+		samples := regexp.MustCompile("(?s)```text\n(.*?)```").FindAllStringSubmatch(walk, -1)
+		if len(samples) == 0 {
+			t.Error("first-review.md shows nothing of the demo")
+		}
+		for _, sample := range samples {
+			for line := range strings.Lines(sample[1]) {
+				if !strings.Contains(string(out), line) {
+					t.Errorf("the demo does not print the documented line %q:\n%s", line, out)
+				}
+			}
+		}
+	}
+}
+
+func TestDocumentedCommandsAndFlagsExist(t *testing.T) {
+	for _, page := range manualPages(t) {
+		for _, command := range documentedCommand.FindAllStringSubmatch(readDoc(t, page), -1) {
+			args := shellWords(command[1])
+			if slices.Contains(args, "--help") {
+				continue // these have placeholders, such as COMMAND
+			}
+			cmd, rest, err := newRootCommand(&app{getenv: func(string) string { return "" }}).Find(args)
+			if err == nil {
+				err = cmd.ParseFlags(rest)
+			}
+			// A sentence may name a flag without its value.
+			if err != nil && !strings.Contains(err.Error(), "flag needs an argument") {
+				t.Errorf("%s: tracecheck %s: %v", page, command[1], err)
 			}
 		}
 	}
 }
 
 func TestDocsLinkToWhatExists(t *testing.T) {
-	pages, err := filepath.Glob("../../docs/*.md")
-	if err != nil {
-		t.Fatal(err)
-	}
 	link := regexp.MustCompile(`\]\(([^):#\s]*)(?:#([^)]+))?\)`)
 	heading, punctuation := regexp.MustCompile(`(?m)^#+ (.*)`), regexp.MustCompile(`[^a-z0-9 _-]`)
-	for _, page := range append(pages, "../../README.md") {
+	for _, page := range manualPages(t) {
 		for _, m := range link.FindAllStringSubmatch(readDoc(t, page), -1) {
 			target := page
 			if m[1] != "" {

@@ -1,9 +1,11 @@
 package all
 
 import (
+	"cmp"
 	"flag"
 	"fmt"
 	"os"
+	"slices"
 	"strings"
 	"testing"
 
@@ -14,9 +16,36 @@ import (
 
 var update = flag.Bool("update", false, "rewrite tested.txt and the reference in docs/checks.md")
 
-const page = "../../../docs/checks.md"
+const (
+	page   = "../../../docs/checks.md"
+	legend = "\n\"Main\" is Go, Java, Python, Rust and JS. \"JS\" includes TypeScript, Vue and Svelte. " +
+		"\"Any\" means that the check looks at every file, though it may find less in some.\n"
+)
 
-func readPage(t *testing.T) string {
+// languagesOf names a check's languages, in the groups of the legend.
+func languagesOf(c checks.Description) string {
+	names := c.Languages
+	for _, group := range []struct {
+		name    string
+		members []string
+	}{
+		{"JS", []string{"javascript", "svelte", "tsx", "typescript", "vue"}},
+		{"Main", []string{"JS", "go", "java", "python", "rust"}},
+	} {
+		rest := slices.DeleteFunc(slices.Clone(names), func(name string) bool { return slices.Contains(group.members, name) })
+		if len(names)-len(rest) == len(group.members) {
+			names = append([]string{group.name}, rest...)
+		}
+	}
+	spelling := map[string]string{"cpp": "C++", "csharp": "C#", "php": "PHP"}
+	var shown []string
+	for _, name := range names {
+		shown = append(shown, cmp.Or(spelling[name], strings.ToUpper(name[:1])+name[1:]))
+	}
+	return cmp.Or(strings.Join(shown, ", "), "Any")
+}
+
+func readPage(t *testing.T, page string) string {
 	t.Helper()
 	data, err := os.ReadFile(page)
 	if err != nil {
@@ -27,14 +56,13 @@ func readPage(t *testing.T) string {
 
 func TestReferenceIsCurrent(t *testing.T) {
 	const heading = "\n## Reference\n"
-	got := readPage(t)
+	got := readPage(t, page)
 	manual, _, _ := strings.Cut(got, heading)
-	var table, sections strings.Builder
+	var table strings.Builder
 	for _, c := range checks.Describe(Checks()) {
-		fmt.Fprintf(&table, "| [`%s`](#%[1]s) | %s | %s |\n", c.ID, c.Grade(), strings.ReplaceAll(c.Summary, "|", `\|`))
-		fmt.Fprintf(&sections, "\n### %s\n\n%s\n", c.ID, strings.TrimSpace(c.Summary+"\n\n"+c.Doc+"\n\n"+c.Only()))
+		fmt.Fprintf(&table, "| `%s` | %s | %s | %s |\n", c.ID, c.Grade(), strings.ReplaceAll(c.Summary, "|", `\|`), languagesOf(c))
 	}
-	want := manual + heading + "\n| Check | Kind | Finds |\n|---|---|---|\n" + table.String() + sections.String()
+	want := manual + heading + legend + "\n| Check | Kind | Finds | Languages |\n|---|---|---|---|\n" + table.String()
 	if *update {
 		if err := os.WriteFile(page, []byte(want), 0o666); err != nil {
 			t.Fatal(err)
@@ -55,7 +83,7 @@ func TestChecksAreComplete(t *testing.T) {
 }
 
 func TestDocumentedRulesWork(t *testing.T) {
-	_, example, _ := strings.Cut(readPage(t), "```yaml\n")
+	_, example, _ := strings.Cut(readPage(t, "../../../docs/tune.md"), "```yaml\n")
 	example, _, _ = strings.Cut(example, "```")
 	rules, err := checks.LoadRules(ruleFiles{"a.yaml": example})
 	if err != nil {
