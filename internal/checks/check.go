@@ -45,10 +45,13 @@ type Check struct {
 	// Hint keeps its leads from people until a judge supports them. It is for a
 	// check of which under about half the leads are worth a look: see docs/accuracy.md.
 	Hint bool
-	// Original marks a pattern of Tracecheck 0.4.0, which keeps its id and range
-	// when leads merge. It tells the nodes that count towards an id's ordinal.
-	Original func(syntax.Node) bool
-	Run      func(*Pass)
+	// Standalone keeps each of its leads whole: none is merged into another, folded
+	// or cut short. Changing it on a released check brings dismissed leads back.
+	Standalone bool
+	// Counted, if set, tells the nodes that count towards a lead's ordinal, whether
+	// or not they raise one. Ids and stored dismissals rest on it; nothing else does.
+	Counted func(syntax.Node) bool
+	Run     func(*Pass)
 
 	rule bool // a team's rule or tool only adds leads, so it never merges
 }

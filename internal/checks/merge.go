@@ -8,13 +8,13 @@ import (
 	"github.com/tracecheck/tracecheck/packets"
 )
 
-// merge keeps one lead for each site: an original pattern, or else the one of
-// highest rank. Original patterns never displace each other. It is a hint only if
-// all were, and being one does not affect the choice, on which dismissals depend.
+// merge keeps one lead for each site: a standalone one, or else the one of
+// highest rank. It is a hint only if all were,
+// and being one does not affect the choice, on which dismissals depend.
 func merge(sites []*site) (kept []*site) {
 	slices.SortStableFunc(sites, func(a, b *site) int {
-		if (a.check.Original == nil) != (b.check.Original == nil) {
-			if a.check.Original != nil {
+		if a.check.Standalone != b.check.Standalone {
+			if a.check.Standalone {
 				return -1
 			}
 			return 1
@@ -40,7 +40,7 @@ func merge(sites []*site) (kept []*site) {
 		}
 		var winner *site
 		for _, at := range places {
-			if i := slices.IndexFunc(leads[at], s.sharesSite); i >= 0 && winner == nil && s.check.Original == nil {
+			if i := slices.IndexFunc(leads[at], s.sharesSite); i >= 0 && winner == nil && !s.check.Standalone {
 				winner = leads[at][i]
 			}
 		}
@@ -72,7 +72,7 @@ func foldSweeps(sites []*site) []*site {
 	const sweep = 3
 	groups := map[[3]string][]*site{}
 	for _, s := range sites {
-		if s.Kind == packets.Lead && s.finding.Removed.Ok() && s.check.Original == nil {
+		if s.Kind == packets.Lead && s.finding.Removed.Ok() && !s.check.Standalone {
 			key := [3]string{s.Path, s.Check, code.Squeeze(s.Removed)}
 			groups[key] = append(groups[key], s)
 		}

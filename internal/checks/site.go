@@ -17,7 +17,7 @@ import (
 
 const (
 	noSymbol = "<anonymous-or-module>"
-	// leadLines bounds the range of a lead, an original pattern aside.
+	// leadLines bounds the range of a lead, a standalone one aside.
 	leadLines = 14
 	// quoteBytes bounds a quote of whole lines, and the text that was removed.
 	quoteBytes = 2000
@@ -41,10 +41,10 @@ func (r *run) describe(change *collect.Change) {
 	})
 	type key struct{ path, check, owner, quote, detail string }
 	bySymbol, byFunction := map[key]int{}, map[key]int{}
-	originals := map[key]map[syntax.Node]ordinals{}
+	numbered := map[key]map[syntax.Node]ordinals{}
 	counted := map[key][]syntax.Node{}
 	for _, s := range r.sites {
-		if k := (key{path: s.file.Path, check: s.check.ID}); s.check.Original != nil {
+		if k := (key{path: s.file.Path, check: s.check.ID}); s.check.Counted != nil {
 			counted[k] = append(counted[k], s.finding.Node)
 		}
 	}
@@ -58,11 +58,11 @@ func (r *run) describe(change *collect.Change) {
 		n := ordinals{bySymbol[inFile], byFunction[inFunction]}
 		bySymbol[inFile]++
 		byFunction[inFunction]++
-		if k := (key{path: s.Path, check: s.Check}); s.check.Original != nil {
-			if originals[k] == nil {
-				originals[k] = countSites(s.file.New.Tree, s.check.Original, counted[k])
+		if k := (key{path: s.Path, check: s.Check}); s.check.Counted != nil {
+			if numbered[k] == nil {
+				numbered[k] = countSites(s.file.New.Tree, s.check.Counted, counted[k])
 			}
-			n = originals[k][s.finding.Node]
+			n = numbered[k][s.finding.Node]
 		}
 		parts := []string{s.Path, s.Symbol, s.Check, quote}
 		if s.Detail != "" {
@@ -140,7 +140,7 @@ func (s *site) locate() {
 	} else if s.Kind == packets.Proven {
 		s.Rank = 1
 	}
-	if s.Kind != packets.Screen && s.check.Original == nil {
+	if s.Kind != packets.Screen && !s.check.Standalone {
 		s.Range.End = min(s.Range.End, s.Range.Start+leadLines-1)
 	}
 	function := finding.function

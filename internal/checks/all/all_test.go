@@ -82,7 +82,7 @@ func TestFingerprintSurvivesMovesAndRenames(t *testing.T) {
 	}
 }
 
-func TestLeadsOnOneSiteMergeIntoTheOriginal(t *testing.T) {
+func TestLeadsOnOneSiteMergeIntoTheStandaloneOne(t *testing.T) {
 	const guard, rest = "  if (total === 0) return 0;\n", "  log(hits);\n  log(total);\n  return hits / total;\n}\n"
 	const head = "function rate(hits, total) {\n"
 	result := review(t, memtree.Tree{"a.js": head + guard + rest}, memtree.Tree{"a.js": head + rest}, checks.Input{})

@@ -29,10 +29,11 @@ as KeyError and NumberFormatException, and over a try block that only cleans up.
 
 It is a lead where the baseline let the same failure out. Elsewhere it is a hint,
 unless the handler holds a comment or logs a message of its own.`,
-	Needs:    []lang.Role{lang.Block, lang.Call},
-	Rank:     0.35,
-	Original: func(n syntax.Node) bool { _, ok := handler(n); return ok },
-	Run:      run,
+	Needs:      []lang.Role{lang.Block, lang.Call},
+	Rank:       0.35,
+	Counted:    func(n syntax.Node) bool { _, ok := handler(n); return ok },
+	Standalone: true,
+	Run:        run,
 }
 
 const (

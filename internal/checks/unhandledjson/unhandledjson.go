@@ -24,11 +24,12 @@ away; and on a serde_json result that is unwrapped. The call must be new, have
 lost its try block, or read a variable that the change edits.
 
 It stays quiet for a literal, and for text that was serialised on the spot.`,
-	Needs:    []lang.Role{lang.Call},
-	Hint:     true,
-	Rank:     0.3,
-	Original: unhandled,
-	Run:      run,
+	Needs:      []lang.Role{lang.Call},
+	Hint:       true,
+	Rank:       0.3,
+	Counted:    unhandled,
+	Standalone: true,
+	Run:        run,
 }
 
 func run(p *checks.Pass) {

@@ -26,11 +26,12 @@ gets one lead for each divisor.
 It stays quiet when the divisor is a constant, is tested earlier in the function,
 or cannot be zero by its form, as in n + 1, max(n, 1) and n || 1. In Python it
 also passes over pathlib joins and % formatting.`,
-	Needs:    []lang.Role{lang.Binary, lang.Number},
-	Hint:     true,
-	Rank:     0.3,
-	Original: func(n syntax.Node) bool { _, _, ok := division(n); return ok },
-	Run:      run,
+	Needs:      []lang.Role{lang.Binary, lang.Number},
+	Hint:       true,
+	Rank:       0.3,
+	Counted:    func(n syntax.Node) bool { _, _, ok := division(n); return ok },
+	Standalone: true,
+	Run:        run,
 }
 
 func run(p *checks.Pass) {
