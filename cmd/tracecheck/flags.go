@@ -1,6 +1,7 @@
 package main
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 	"strconv"
@@ -13,39 +14,59 @@ import (
 	"github.com/tracecheck/tracecheck/internal/review"
 )
 
-// Tracecheck 0.4.0 had one flag table for its six commands: a flag could come
-// before the command, and one that the command had no use for was ignored.
-var (
-	sharingCommands = []string{"preview", "review", "verify", "assess", "compare", "mcp"}
-	sharedSwitches  = []string{"json", "quiet", "include-untracked", "fail-on-priorities"}
-	sharedValues    = []string{
-		"repo", "base", "task", "context", "index-max-files", "index-max-bytes", "index-timeout-ms",
-		"collection-timeout-ms", "review-timeout-ms", "max-requests", "previous", "current", "input", "out", "sarif",
+// allowFlagsFirst lets a command's flags come before its name. The root only has
+// to know which of them take a value, since the command then parses them all.
+func allowFlagsFirst(root *cobra.Command) {
+	for _, cmd := range root.Commands() {
+		cmd.Flags().VisitAll(func(f *pflag.Flag) {
+			if root.Flags().Lookup(f.Name) == nil {
+				root.Flags().StringP(f.Name, f.Shorthand, "", "")
+				inert := root.Flags().Lookup(f.Name)
+				inert.NoOptDefVal, inert.Hidden = f.NoOptDefVal, true
+			}
+		})
 	}
-)
+}
 
-// shareFlags gives the root and the sharing commands the rest of that table,
-// hidden, with a --no- form for every switch.
-func shareFlags(root *cobra.Command) {
-	for _, cmd := range append(root.Commands(), root) {
-		if cmd != root && !slices.Contains(sharingCommands, cmd.Name()) {
+// explainFlagError says where to look, and which commands take a flag that cmd does not.
+func explainFlagError(cmd *cobra.Command, err error) error {
+	if unknown, ok := errors.AsType[*pflag.NotExistError](err); ok {
+		name := unknown.GetSpecifiedName()
+		if takers := commandsWith(cmd.Root(), name); takers != nil {
+			err = fmt.Errorf("%s does not take --%s, which is for %s; leave it out", cmd.Name(), name, strings.Join(takers, ", "))
+		}
+	}
+	return fmt.Errorf("%w; see %s --help", err, cmd.CommandPath())
+}
+
+func commandsWith(parent *cobra.Command, flag string) (names []string) {
+	for _, cmd := range parent.Commands() {
+		if cmd.Flags().Lookup(flag) != nil {
+			names = append(names, strings.TrimPrefix(cmd.CommandPath(), cmd.Root().Name()+" "))
+		}
+		names = append(names, commandsWith(cmd, flag)...)
+	}
+	return names
+}
+
+// acceptSwitchForms gives the commands of Tracecheck 0.4.0 the switches that its
+// users type: a --no- form of each, and those that ask for what a command does anyway.
+func acceptSwitchForms(root *cobra.Command) {
+	for _, cmd := range root.Commands() {
+		if !slices.Contains([]string{"preview", "review", "verify", "assess", "compare", "mcp"}, cmd.Name()) {
 			continue
 		}
-		flags, hidden := cmd.Flags(), pflag.NewFlagSet("", pflag.ContinueOnError)
-		for _, name := range sharedValues {
-			hidden.String(name, "", "")
+		flags := cmd.Flags()
+		if cmd.Name() == "compare" {
+			flags.Bool("json", true, "")
+			flags.Lookup("json").Hidden = true
 		}
-		for _, name := range sharedSwitches {
-			short := ""
-			if name == "quiet" {
-				short = "q"
-			}
-			hidden.BoolP(name, short, false, "")
+		if flags.Lookup("quiet") == nil { // it prints no progress
+			flags.BoolP("quiet", "q", false, "")
+			flags.Lookup("quiet").Hidden = true
 		}
-		hidden.VisitAll(func(f *pflag.Flag) { f.Hidden = true })
-		flags.AddFlagSet(hidden)
-		for _, name := range sharedSwitches {
-			if flags.Lookup("no-"+name) == nil {
+		for _, name := range []string{"json", "quiet", "include-untracked", "fail-on-priorities"} {
+			if f := flags.Lookup(name); f != nil && f.DefValue != "true" && flags.Lookup("no-"+name) == nil {
 				addNegation(flags, name, "").Hidden = true
 			}
 		}

@@ -1,8 +1,6 @@
 package main
 
 import (
-	"fmt"
-
 	"github.com/spf13/cobra"
 
 	"github.com/tracecheck/tracecheck/internal/version"
@@ -17,7 +15,7 @@ prove, raises leads for the rest, finds the callers and tests that decide them,
 and puts each claim to a separate judge.
 
 Start with "tracecheck demo", then run "tracecheck review" in your repository.`,
-		Version:       version.String(),
+		Version:       version.Number,
 		SilenceErrors: true,
 		SilenceUsage:  true,
 	}
@@ -25,9 +23,7 @@ Start with "tracecheck demo", then run "tracecheck review" in your repository.`,
 	root.SetOut(a.stdout)
 	root.SetErr(a.stderr)
 	root.SetVersionTemplate("tracecheck {{.Version}}\n")
-	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
-		return fmt.Errorf("%w; see %s --help", err, cmd.CommandPath())
-	})
+	root.SetFlagErrorFunc(explainFlagError)
 	root.AddCommand(
 		newReviewCommand(a),
 		newPreviewCommand(a),
@@ -50,6 +46,7 @@ Start with "tracecheck demo", then run "tracecheck review" in your repository.`,
 		newEvalCommand(a),
 		newBacktestCommand(a),
 	)
-	shareFlags(root)
+	acceptSwitchForms(root)
+	allowFlagsFirst(root)
 	return root
 }
