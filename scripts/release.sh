@@ -3,15 +3,18 @@
 #
 #   scripts/release.sh VERSION [DIR]     DIR defaults to dist
 #
+# VERSION must be the one in internal/version, so that a tag cannot differ from
+# what the binary and the plugins say.
+#
 # The parsers and SQLite are C, so each platform builds its own.
 set -euo pipefail
 
-if [[ ! ${1:-} =~ ^v?[0-9]+\.[0-9]+\.[0-9]+(-[0-9A-Za-z.-]+)?$ ]]; then
-  echo "usage: scripts/release.sh VERSION [DIR], with a version such as 1.0.0" >&2
+root=$(cd "$(dirname "$0")/.." && pwd)
+version=$(sed -n 's/^const Number = "\([^"]*\)".*/\1/p' "$root/internal/version/version.go")
+if [[ ${1:-} != "$version" && ${1:-} != "v$version" ]]; then
+  echo "usage: scripts/release.sh $version [DIR]; for another version, first change internal/version/version.go" >&2
   exit 2
 fi
-version=${1#v}
-root=$(cd "$(dirname "$0")/.." && pwd)
 mkdir -p "${2:-$root/dist}"
 out=$(cd "${2:-$root/dist}" && pwd)
 cd "$root"
@@ -24,7 +27,7 @@ stage="$work/$name"
 binary="$stage/tracecheck$(go env GOEXE)"
 mkdir -p "$stage"/{completions,man,licenses}
 
-go build -trimpath -ldflags "-s -w -X $(go list -m)/internal/version.release=$version" -o "$binary" ./cmd/tracecheck
+go build -trimpath -ldflags "-s -w" -o "$binary" ./cmd/tracecheck
 
 "$binary" completion bash >"$stage/completions/tracecheck.bash"
 "$binary" completion zsh >"$stage/completions/_tracecheck"

@@ -21,8 +21,6 @@ jobs:
         # A binary needs the C library that it was built on, or a newer one.
         runner: [ubuntu-22.04, ubuntu-22.04-arm, macos-15, macos-15-intel, windows-2025]
     runs-on: ${{ matrix.runner }}
-    env:
-      VERSION: ${{ github.ref_type == 'tag' && github.ref_name || 'v0.0.0-trial' }}
     steps:
       - run: git config --global core.autocrlf false
       - uses: actions/checkout@v7
@@ -32,6 +30,10 @@ jobs:
         with:
           go-version-file: go.mod
           cache: false
+      - name: Take the tag's version, or else the tree's
+        run: echo "VERSION=${TAG:-$(jq -j .version .claude-plugin/plugin.json)}" >>"$GITHUB_ENV"
+        env:
+          TAG: ${{ github.ref_type == 'tag' && github.ref_name || '' }}
       - run: scripts/release.sh "$VERSION"
       - name: Unpack the archive elsewhere and review a repository
         run: |

@@ -39,7 +39,7 @@ a key. It exits 2 if something is broken.`,
 }
 
 func runDoctor(ctx context.Context, a *app, o doctorOptions) (err error) {
-	rows := append([]review.Health{{Name: "tracecheck", State: review.Healthy, Detail: version.String()}},
+	rows := append([]review.Health{{Name: "tracecheck", State: review.Healthy, Detail: version.Number}},
 		a.service().Doctor(ctx, o.repo, review.Judging{Judge: o.judge, Proposer: o.proposer})...)
 	if o.json {
 		err = a.printJSON(rows)

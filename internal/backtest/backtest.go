@@ -81,7 +81,7 @@ func Choose(ctx context.Context, service review.Service, o Options) (p *Plan, er
 	}
 	p.exclude = today.Exclude
 	p.report = Report{
-		SchemaVersion: schemaVersion, Kind: documentKind, Version: version.String(), Head: s.history.Head, Seed: o.Seed,
+		SchemaVersion: schemaVersion, Kind: documentKind, Version: version.Number, Head: s.history.Head, Seed: o.Seed,
 		Judge: report.JudgeOf(p.models.Selection), Proposer: p.models.Proposer(),
 	}
 	r := &p.report

@@ -33,7 +33,7 @@ var (
 	ErrMoved = errors.New("nothing was posted")
 )
 
-func userAgent() string { return "tracecheck/" + version.String() }
+func userAgent() string { return "tracecheck/" + version.Number }
 
 // Options are the ways in which [Post] talks to the user.
 type Options struct {

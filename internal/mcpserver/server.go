@@ -90,7 +90,7 @@ func New(ctx context.Context, o Options) (*Server, error) {
 	if o.offers(Review) {
 		options.Instructions = instructions
 	}
-	s.mcp = mcp.NewServer(&mcp.Implementation{Name: "tracecheck", Version: version.String()}, options)
+	s.mcp = mcp.NewServer(&mcp.Implementation{Name: "tracecheck", Version: version.Number}, options)
 	var names []string
 	if o.offers(Review) {
 		for _, t := range s.reviewTools() {

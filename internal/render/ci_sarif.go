@@ -169,7 +169,7 @@ func SARIF(r *report.Report) SARIFLog {
 		run.Invocations[0].Notifications = append(run.Invocations[0].Notifications, sarifNotification{"warning", sarifText{Text: unlinked(text)}})
 	}
 	rules := sarifRules(r)
-	run.Tool.Driver = sarifDriver{Name: toolName, Version: version.String(), InformationURI: homePage, Rules: rules}
+	run.Tool.Driver = sarifDriver{Name: toolName, Version: version.Number, InformationURI: homePage, Rules: rules}
 	for _, d := range r.Findings() {
 		run.Results = append(run.Results, newSARIFResult(d, slices.IndexFunc(rules, func(rule sarifRule) bool { return rule.ID == d.Check })))
 	}

@@ -61,7 +61,7 @@ func (s *Service) Turn(ctx context.Context, repo *collect.Repository, req Reques
 }
 
 func stamp(asked Request, change *collect.Change) string {
-	parts := []any{version.String(), asked.Judging, asked.untracked(), asked.FailOnChecks, change.Base, change.Coverage}
+	parts := []any{version.Number, asked.Judging, asked.untracked(), asked.FailOnChecks, change.Base, change.Coverage}
 	for _, f := range slices.Concat(change.Files, change.ProofOnly) {
 		parts = append(parts, f.After)
 	}

@@ -1,21 +1,6 @@
-// Package version says which build of Tracecheck is running.
+// Package version says which release of Tracecheck this is.
 package version
 
-import (
-	"runtime/debug"
-	"strings"
-)
-
-// release is set by the linker in release archives.
-var release string
-
-// String is the release's version, or the module's when Go installed it.
-func String() string {
-	if release != "" {
-		return release
-	}
-	if info, ok := debug.ReadBuildInfo(); ok && strings.HasPrefix(info.Main.Version, "v") {
-		return info.Main.Version[1:]
-	}
-	return "1.0.0-dev"
-}
+// Number is the release's version. The plugin files and the changelog repeat it,
+// and a release's tag must match it.
+const Number = "2.0.0"
