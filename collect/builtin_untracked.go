@@ -24,30 +24,16 @@ type untrackedWalk struct {
 	root    string
 	fold    func(string) string // the form in which Git compares names here
 	tracked map[string]mode     // files, and folders with a final slash
+	instead map[string][]byte   // what stands in for some ignore files on the disk
 	found   []string
 }
 
-func (b *builtinGit) untracked(ctx context.Context) ([]string, error) {
-	c, err := b.config()
-	if err != nil {
-		return nil, err
-	}
-	entries, err := b.readIndex("")
-	if err != nil {
-		return nil, err
-	}
-	ignoreCase, precompose := c.is("core.ignorecase", false), c.is("core.precomposeunicode", false)
-	w := untrackedWalk{root: b.root, tracked: make(map[string]mode, len(entries)), fold: func(name string) string {
-		if precompose {
-			name = norm.NFC.String(name)
-		}
-		if ignoreCase {
-			name = strings.ToLower(name)
-		}
-		return name
-	}}
+const ignoreFile = ".gitignore"
+
+func newUntrackedWalk(root string, entries []entry, fold func(string) string) *untrackedWalk {
+	w := &untrackedWalk{root: root, fold: fold, tracked: make(map[string]mode, len(entries))}
 	for _, e := range entries {
-		name := w.fold(e.path)
+		name := fold(e.path)
 		w.tracked[name] = e.mode
 		for i := range len(name) {
 			if name[i] == '/' {
@@ -55,6 +41,28 @@ func (b *builtinGit) untracked(ctx context.Context) ([]string, error) {
 			}
 		}
 	}
+	return w
+}
+
+func (b *builtinGit) untracked(ctx context.Context) ([]string, error) {
+	c, err := b.config()
+	if err != nil {
+		return nil, err
+	}
+	entries, err := b.list(ctx, target{})
+	if err != nil {
+		return nil, err
+	}
+	ignoreCase, precompose := c.is("core.ignorecase", false), c.is("core.precomposeunicode", false)
+	w := newUntrackedWalk(b.root, entries, func(name string) string {
+		if precompose {
+			name = norm.NFC.String(name)
+		}
+		if ignoreCase {
+			name = strings.ToLower(name)
+		}
+		return name
+	})
 	var rules []ignoreRule
 	personal := resolveFrom(b.root, cmp.Or(c.values["core.excludesfile"], filepath.Join(userConfigDir(), "ignore")))
 	for _, file := range [...]string{personal, filepath.Join(b.commonDir, "info", "exclude")} {
@@ -106,11 +114,13 @@ func (w *untrackedWalk) walk(ctx context.Context, dir string, rules []ignoreRule
 		return context.Cause(ctx)
 	}
 	children, _ := os.ReadDir(filepath.Join(w.root, dir))
-	if slices.ContainsFunc(children, func(child fs.DirEntry) bool { return child.Name() == ".gitignore" }) {
-		file, _ := diskFiles{w.root}.file(dir+".gitignore", maxFile)
-		if rules, err = w.addRules(rules, dir, file.data); err != nil {
-			return err
-		}
+	data, replaced := w.instead[dir+ignoreFile]
+	if !replaced && slices.ContainsFunc(children, func(child fs.DirEntry) bool { return child.Name() == ignoreFile }) {
+		file, _ := diskFiles{w.root}.file(dir+ignoreFile, maxFile)
+		data = file.data
+	}
+	if rules, err = w.addRules(rules, dir, data); err != nil {
+		return err
 	}
 	for _, child := range children {
 		path := dir + child.Name()

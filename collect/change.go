@@ -92,7 +92,10 @@ type Change struct {
 	// lockfiles, data, generated files and those that the change newly excludes.
 	ProofOnly []File
 	Coverage  []Coverage // one row for every changed or untracked path, sorted
-	Notes     []string
+	// Hidden lists the untracked files that only the change's own ignore rules or
+	// exclusions leave out, sorted.
+	Hidden []string
+	Notes  []string
 
 	excluded      exclusions
 	sendUntracked bool

@@ -45,6 +45,8 @@ type collector struct {
 	options Options
 
 	excluded, excludedBefore exclusions
+	reconfigured             bool     // the change edits the file that holds the exclusions
+	hidden                   []string // see Change.Hidden
 
 	entries   []entry // of the commit or index under review
 	untracked []string
@@ -93,6 +95,9 @@ func (c *collector) collect(ctx, life context.Context) (_ *Change, err error) {
 		return nil, err
 	}
 	c.openRevisions(ctx, life)
+	if err := c.findHidden(ctx, selected); err != nil {
+		return nil, err
+	}
 
 	items := c.items(selected)
 	err = c.repo.inChunks(ctx, len(items), 8, func(w *worker, from, to int) error { return c.load(ctx, &w.disk, items[from:to]) })
@@ -204,7 +209,7 @@ func (c *collector) assemble(life context.Context, items []*item, selected selec
 	before := c.repo.commitTree(life, c.base)
 	change := &Change{
 		Root: c.repo.Root, Base: c.base, BaseRef: c.baseRef, Head: c.head, Before: before, After: c.after,
-		Notes: c.collectNotes(items, selected), excluded: c.excluded, sendUntracked: c.options.IncludeUntracked,
+		Notes: c.collectNotes(items, selected), Hidden: c.hidden, excluded: c.excluded, sendUntracked: c.options.IncludeUntracked,
 	}
 	for _, it := range items {
 		if it.reason == "" && !change.Sendable(it.path) { // taken out of the index, and left on the disk

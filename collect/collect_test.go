@@ -163,8 +163,8 @@ func TestAChangeCannotExemptItself(t *testing.T) {
 	f.sh("rm c.py; commit")
 	existing := []string{"added .gitattributes -1,0+1,2", "modified a.py -1,0+1,1", "modified b.py -1,1+1,1", "renamed c.py>d.py -1,0+1,1"}
 	c := f.expect(Options{Base: "HEAD~1"},
-		append(existing, "added new.py skipped:generated", "modified real.py skipped:generated", "added v.py skipped:vendored")...)
-	f.noted(c, "newly marked as generated or vendored: a.py, b.py, d.py.")
+		append(existing, "added new.py skipped:generated", "modified real.py skipped:generated", "added v.py -1,0+1,1")...)
+	f.noted(c, "newly marked as generated or vendored: a.py, b.py, d.py, v.py.")
 	c = f.expect(Options{Commit: "HEAD", PolicyFrom: "HEAD~1"},
 		append(existing, "added new.py -1,0+1,1", "modified real.py skipped:generated", "added v.py -1,0+1,1")...)
 	f.noted(c, "the policy comes from HEAD~1: .gitattributes.")

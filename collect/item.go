@@ -14,6 +14,7 @@ type item struct {
 	untracked bool
 	unchanged bool // touched, but the same as in the baseline
 	proofOnly bool // skipped, but read for proofs
+	exempted  bool // kept from review only by the change's own exclusion
 
 	before, after side
 	hunks         []Hunk
@@ -68,10 +69,10 @@ func (it *item) kind() Kind {
 
 func (it *item) coverage() Coverage {
 	row := Coverage{Path: it.path, PreviousPath: it.previous, Change: it.kind(), State: Skipped, Reason: it.reason}
-	switch it.reason {
-	case "":
+	switch {
+	case it.reason == "":
 		row.State = Full
-	case ReasonUnreadable, ReasonTooLarge:
+	case it.reason == ReasonUnreadable, it.reason == ReasonTooLarge, it.exempted:
 		row.State = Failed
 	}
 	return row
@@ -98,7 +99,7 @@ func (c *collector) reasonByPath(it *item) Reason {
 	honoured := claimed
 	if c.trusted != nil {
 		honoured = c.trusted.skipReason(it.path)
-	} else if claimed != "" && it.old.mode != 0 && c.earlier.skipReason(it.path) == "" {
+	} else if claimed != "" && (it.old.mode != 0 || !rules.installed(it.path)) && c.earlier.skipReason(it.path) == "" {
 		honoured = ""
 	}
 	if claimed != "" && honoured == "" {

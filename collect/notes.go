@@ -66,7 +66,7 @@ func (c *collector) undone(staged delta) bool {
 }
 
 func isPolicy(file string) bool {
-	return file == ".tracecheck.json" || strings.HasPrefix(file, ".tracecheck/") || path.Base(file) == ".gitattributes"
+	return file == configFile || strings.HasPrefix(file, ".tracecheck/") || path.Base(file) == ".gitattributes"
 }
 
 // nestedPolicy returns the folder, below the top level, that a file tries to configure.

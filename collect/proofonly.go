@@ -32,6 +32,7 @@ func (c *collector) settleForProofs(ctx context.Context, d *disk, it *item) {
 	if it.last().binary || it.new.mode != 0 && !it.new.mode.regular() {
 		return
 	}
+	it.exempted = c.exemptsItself(it)
 	if it.before.large {
 		it.before = newSide(readBlob(ctx, c.repo.git, it.old, maxProofFile))
 	}

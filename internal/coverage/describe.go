@@ -50,15 +50,17 @@ type Account struct {
 	UntrackedSource int
 }
 
-// Describe puts rows into words. chosen says that the user has decided whether
-// untracked files are reviewed.
-func Describe(rows []collect.Coverage, chosen bool) (a Account) {
-	var source, other, deleted []string
+// Describe puts rows into words. hidden is a change's [collect.Change.Hidden].
+// untracked is nil until the user has decided whether untracked files are reviewed.
+func Describe(rows []collect.Coverage, hidden []string, untracked *bool) (a Account) {
+	var source, other, deleted, exempted []string
 	for _, row := range rows {
 		switch {
+		case row.State == collect.Failed && row.Reason == collect.ReasonExcluded:
+			exempted = append(exempted, row.Path)
 		case row.State == collect.Partial || row.State == collect.Failed:
 			a.Lacking = append(a.Lacking, row.Path)
-		case row.Reason == collect.ReasonUntracked && !chosen:
+		case row.Reason == collect.ReasonUntracked && untracked == nil:
 			if lang.Of(row.Path).IsSource() {
 				source = append(source, row.Path)
 			} else {
@@ -76,6 +78,16 @@ func Describe(rows []collect.Coverage, chosen bool) (a Account) {
 			". Add it to Git, or choose with --include-untracked or --no-include-untracked.")
 	} else if len(other) > 0 {
 		a.Notes = append(a.Notes, "Untracked files are reviewed only with --include-untracked: "+clip.List(other)+".")
+	}
+	if a.Lacking = append(a.Lacking, exempted...); len(exempted) > 0 {
+		a.Limitations = append(a.Limitations, "A change cannot exclude its own files from review: "+clip.List(exempted)+
+			". Commit the new exclusion by itself first.")
+	}
+	hidden = slices.DeleteFunc(slices.Clone(hidden), func(file string) bool { return !lang.Of(file).IsSource() })
+	if len(hidden) > 0 && (untracked == nil || *untracked) {
+		a.UntrackedSource += len(hidden)
+		a.Limitations = append(a.Limitations, "This change ignores or excludes untracked source, which is not reviewed: "+clip.List(hidden)+
+			". Commit that rule first, or pass --no-include-untracked.")
 	}
 	if len(deleted) > 0 {
 		a.Notes = append(a.Notes, "Deleted, and not reviewed: "+clip.List(deleted)+". Make sure that nothing still needs what is gone.")

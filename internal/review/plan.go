@@ -49,7 +49,7 @@ func (st settings) plan(ctx context.Context, c checked, k packed) *Prepared {
 	if notes = withLimits(notes, mergeLimits); mergeErr != nil {
 		notes = append(notes, fmt.Sprintf("Proofs do not cover the merge with %s (%v). Bring the branch up to date to have them.", plan.BaseRef, mergeErr))
 	}
-	account := coverage.Describe(plan.Coverage, req.IncludeUntracked != nil)
+	account := coverage.Describe(plan.Coverage, p.change.Hidden, req.IncludeUntracked)
 	plan.Limitations, plan.Notes = listed(account.Limitations), listed(append(notes, account.Notes...))
 	plan.Map = changemap.Of(change, c.finder.Index, c.raised, k.Audiences)
 	plan.Snapshot = p.snapshot(plan, account.Lacking)

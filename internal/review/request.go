@@ -131,7 +131,8 @@ func (s Scope) untracked() bool { return s.IncludeUntracked != nil && *s.Include
 func (s Scope) collectOptions(exclude []string) collect.Options {
 	return collect.Options{
 		Base: s.Base, Head: s.Head, Commit: s.Commit, Staged: s.Staged, IncludeUntracked: s.untracked(),
-		Paths: s.Paths, Exclude: slices.Concat(exclude, s.Exclude), ExcludedBefore: config.Excluded, PolicyFrom: s.PolicyFrom,
+		Paths: s.Paths, Exclude: slices.Concat(exclude, s.Exclude), PolicyFrom: s.PolicyFrom,
+		ExcludedBefore: func(baseline collect.Policy) []string { return slices.Concat(config.Excluded(baseline), s.Exclude) },
 	}
 }
 
