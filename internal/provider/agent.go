@@ -31,6 +31,8 @@ type cli struct {
 	name, program string
 	// vendor is whom it sends code to, unless the user has set it otherwise.
 	vendor string
+	// own holds the prefixes of the variables that it signs in with.
+	own []string
 	// prepare writes what the run needs, and sets its arguments and variables.
 	prepare func(*run, Prompt) error
 	// read parses the output. A failure that the agent reports is a *rejection.
@@ -39,9 +41,9 @@ type cli struct {
 
 // clis is in the order that [Suggest] prefers.
 var clis = []cli{
-	{"claude", "claude", "Anthropic", prepareClaude, readClaude},
-	{"codex", "codex", "OpenAI", prepareCodex, readCodex},
-	{"gemini-cli", "gemini", "Google", prepareGemini, readGemini},
+	{"claude", "claude", "Anthropic", []string{"ANTHROPIC_", "CLAUDE_"}, prepareClaude, readClaude},
+	{"codex", "codex", "OpenAI", []string{"OPENAI_", "CODEX_"}, prepareCodex, readCodex},
+	{"gemini-cli", "gemini", "Google", []string{"GEMINI_", "GOOGLE_"}, prepareGemini, readGemini},
 }
 
 // agent is a [Chat] that starts a cli for each prompt.
@@ -149,7 +151,7 @@ func (a *agent) start(ctx context.Context, r *run) (stdout, stderr []byte, err e
 	if cmd.Dir = r.folder("empty"); r.err != nil {
 		return nil, nil, fmt.Errorf("cannot set up %s: %w", a.program, r.err)
 	}
-	cmd.Env = append(slices.DeleteFunc(a.environ(), ofOuterSession), NestedVariable+"=1", "NO_COLOR=1", "PWD="+cmd.Dir)
+	cmd.Env = append(a.inherited(r), NestedVariable+"=1", "NO_COLOR=1", "PWD="+cmd.Dir)
 	cmd.Env = append(cmd.Env, r.variables...)
 	var out, said bounded
 	cmd.Stdin, cmd.Stdout, cmd.Stderr = strings.NewReader(r.stdin), &out, &said
@@ -167,15 +169,6 @@ func (a *agent) start(ctx context.Context, r *run) (stdout, stderr []byte, err e
 		err = fmt.Errorf("cannot run %s: %w", a.program, err)
 	}
 	return out.data, said.data, err
-}
-
-// ofOuterSession reports whether a variable would tie the agent to the editor,
-// session or repository that Tracecheck was started from.
-func ofOuterSession(variable string) bool {
-	return slices.ContainsFunc([]string{
-		"GIT_", "CLAUDECODE=", "CLAUDE_PROJECT_DIR=", "CLAUDE_CODE_SSE_PORT=", "CLAUDE_CODE_ENTRYPOINT=", "CODEX_EXEC_SERVER_", "CODEX_SQLITE_HOME=",
-		"GEMINI_CLI_IDE_", "GEMINI_CLI_TRUST_WORKSPACE=", "GEMINI_SANDBOX=", "GEMINI_WRITE_SYSTEM_MD=",
-	}, func(prefix string) bool { return strings.HasPrefix(variable, prefix) })
 }
 
 // explainExit words a run that gave no answer. It quotes no output, which can

@@ -1,6 +1,7 @@
 package provider
 
 import (
+	"bytes"
 	"encoding/json"
 	"os"
 	"path/filepath"
@@ -25,8 +26,11 @@ func prepareClaude(r *run, p Prompt) error {
 	// Restricted mode would drop the user's model and gateway, and so send code
 	// to a place that they had not chosen.
 	settings := filepath.Join(r.userPath("CLAUDE_CONFIG_DIR", ".claude"), "settings.json")
-	if _, err := os.Stat(settings); err == nil {
+	if data, err := os.ReadFile(settings); err == nil {
 		r.args = append(r.args, "--settings", settings)
+		var user struct{ APIKeyHelper string }
+		_ = json.Unmarshal(bytes.TrimPrefix(data, []byte("\ufeff")), &user) // Claude Code reports a bad file itself
+		r.settings = user.APIKeyHelper
 	}
 	r.variables = []string{"CLAUDE_CODE_DISABLE_ATTACHMENTS=1", "CLAUDE_CODE_SKIP_PROMPT_HISTORY=1", "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC=1"}
 	return nil

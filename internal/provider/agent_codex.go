@@ -76,6 +76,8 @@ func prepareCodex(r *run, p Prompt) error {
 	if err != nil {
 		return errors.New("its model_providers cannot be copied")
 	}
+	provider, _ := toml.Marshal(routing.Providers[routing.Provider]) // a built-in one has no table
+	r.settings = string(provider)
 	config := r.file(".codex/config.toml", codexConfig+string(kept))
 
 	r.args = []string{"exec", "--json", "--sandbox", "read-only", "--ephemeral", "--ignore-rules", "--skip-git-repo-check"}

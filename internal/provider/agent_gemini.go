@@ -46,6 +46,7 @@ func prepareGemini(r *run, p Prompt) error {
 	if err != nil {
 		return err
 	}
+	r.settings = string(kept)
 	r.file(".gemini/settings.json", strings.TrimSuffix(string(kept), "}")+","+geminiSettings)
 	for _, name := range []string{"oauth_creds.json", "google_accounts.json", "gemini-credentials.json"} {
 		r.link(filepath.Join(".gemini", name), filepath.Join(home, ".gemini", name))

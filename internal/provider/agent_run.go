@@ -16,7 +16,9 @@ type run struct {
 	env             Env
 	scratch, stdin  string
 	args, variables []string
-	err             error
+	// settings is the part of the user's that says how the agent signs in.
+	settings string
+	err      error
 }
 
 // folder makes a folder in the scratch one, and returns its path.
