@@ -80,6 +80,15 @@ func suggestible(d verify.Decision) bool {
 	return d.Fix != nil && !atCause(d) && Block(d.Fix.Text) == d.Fix.Text && !strings.Contains(d.Fix.Text, secrets.Marker)
 }
 
+// fixLabel introduces d's fix in a format that has no field for one.
+func fixLabel(d verify.Decision) string {
+	r := d.Fix.Range
+	if r.Len() > 1 {
+		return fmt.Sprintf("Suggested fix for lines %d-%d:", r.Start, r.End)
+	}
+	return fmt.Sprintf("Suggested fix for line %d:", r.Start)
+}
+
 // howToDismiss is a sentence for [Prose].
 func howToDismiss(id string) string {
 	return "To dismiss it, run `tracecheck resolve " + id + " --false --share --report FILE` with this run's JSON report, " +

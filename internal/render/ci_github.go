@@ -33,6 +33,13 @@ func GitHubAnnotations(r *report.Report) string {
 		if atCause(d) && d.LineText != "" {
 			lines = slices.Insert(lines, 1, "    "+codeLine(d.LineText))
 		}
+		if d.Fix != nil {
+			fix := []string{fixLabel(d)}
+			for line := range strings.SplitSeq(d.Fix.Text, "\n") {
+				fix = append(fix, "    "+Block(line))
+			}
+			lines = slices.Insert(lines, 1, fix...)
+		}
 		for _, l := range links(d) {
 			lines = append(lines, Line(fmt.Sprintf("%s: %s:%d", l.label, l.path, l.start)))
 		}

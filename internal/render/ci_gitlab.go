@@ -1,6 +1,7 @@
 package render
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/tracecheck/tracecheck/internal/report"
@@ -25,8 +26,12 @@ type CodeQualityIssue struct {
 func CodeQuality(r *report.Report) []CodeQualityIssue {
 	issues := []CodeQualityIssue{}
 	for _, d := range r.Findings() {
+		parts := paragraphs(d, Prose)
+		if d.Fix != nil { // a description is one line
+			parts = slices.Insert(parts, 1, fixLabel(d), Code(strings.ReplaceAll(strings.TrimSpace(d.Fix.Text), "\n", " ⏎ ")))
+		}
 		issue := CodeQualityIssue{
-			Description: strings.Join(paragraphs(d, Prose), " "), CheckName: d.Check,
+			Description: strings.Join(parts, " "), CheckName: d.Check,
 			Fingerprint: Identity(d), Severity: bySeverity(d, "critical", "major", "minor"),
 		}
 		at := shownAt(d)
