@@ -238,7 +238,8 @@ func Distinct(decisions []Decision) []Decision {
 	findings, repeats := map[string][]packets.Candidate{}, map[int]bool{}
 	for _, i := range order {
 		d := &decisions[i]
-		repeats[i] = d.Status != NotSupported && slices.ContainsFunc(findings[d.Path], d.Repeats)
+		repeats[i] = d.Status != NotSupported &&
+			slices.ContainsFunc(findings[d.Path], func(found packets.Candidate) bool { return Repeats(d.Candidate, found) })
 		if !repeats[i] && d.Status == Supported && d.Counts() {
 			findings[d.Path] = append(findings[d.Path], d.Candidate)
 		}

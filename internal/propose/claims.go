@@ -67,13 +67,31 @@ func (p *Plan) claims(ctx context.Context) (claims []verify.Claim) {
 		}
 	}
 	slices.SortStableFunc(all, func(a, b owned) int { return cmp.Compare(b.Probability, a.Probability) })
-	kept := map[string][]packets.Candidate{}
-	for _, o := range all {
-		c := p.candidate(o.Path, o.Line, o.Mechanism)
-		if slices.ContainsFunc(kept[c.Path], c.Repeats) || slices.ContainsFunc(p.noticed[c.Path], c.Repeats) {
-			continue
+	type site struct {
+		packets.Place
+		mechanism string
+	}
+	siteOf := func(c claim) site { return site{packets.Place{Path: c.Path, Line: c.Line}, c.Mechanism} }
+	groups := map[site][]claim{}
+	all = slices.DeleteFunc(all, func(o owned) bool {
+		at := siteOf(o.claim)
+		if slices.ContainsFunc(groups[at], func(kept claim) bool { return sameDefect(kept, o.claim) }) ||
+			slices.ContainsFunc(p.noticed[o.Path], p.candidate(o.Path, o.Line, o.Mechanism).Repeats) {
+			return true
 		}
-		kept[c.Path] = append(kept[c.Path], c)
+		groups[at] = append(groups[at], o.claim)
+		return false
+	})
+	details := map[site][]string{}
+	for at, group := range groups {
+		// Numbers do not follow probabilities, which differ from run to run.
+		slices.SortFunc(group, func(a, b claim) int { return strings.Compare(a.sentence(), b.sentence()) })
+		details[at] = p.details(group)
+	}
+	for _, o := range all {
+		at := siteOf(o.claim)
+		i := slices.IndexFunc(groups[at], func(c claim) bool { return c.sentence() == o.sentence() })
+		c := p.candidate(o.Path, o.Line, details[at][i])
 		c.Hypothesis, c.Rank = o.sentence(), o.Probability
 		c.Verification = "Write a test with that input, and run it before and after any fix."
 		claims = append(claims, p.support(ctx, c, o.claim, o.unit))
@@ -87,10 +105,10 @@ func (p *Plan) candidate(path string, line int, mechanism string) packets.Candid
 	return candidateAt(p.Finder, path, p.files[path].PreviousPath, line, mechanism)
 }
 
-// Among reports whether one of the fingerprints is that of a proposed claim on
-// the line where c starts.
+// Among reports whether one of the fingerprints is that of a proposed claim of
+// c's kind of mistake, on the line where c starts.
 func Among(fingerprints []string, finder *evidence.Finder, c packets.Candidate) bool {
-	return len(fingerprints) > 0 && slices.ContainsFunc(verify.Mechanisms(), func(mechanism string) bool {
+	return len(fingerprints) > 0 && slices.ContainsFunc(verify.MechanismsOf(c), func(mechanism string) bool {
 		return slices.Contains(fingerprints, candidateAt(finder, c.Path, c.PreviousPath, c.Range.Start, mechanism).Fingerprint)
 	})
 }

@@ -104,7 +104,11 @@ func oneLine(path string) string {
 func (p *Plan) hints(units []*unit) string {
 	const most = 30
 	var leads, proofs, earlier []string
-	add := func(list *[]string, c packets.Candidate, text string) {
+	add := func(list *[]string, c packets.Candidate) {
+		text := c.Hypothesis
+		if c.Kind != packets.Proven {
+			text = "[" + verify.MechanismsOf(c)[0] + "] " + text
+		}
 		line := fmt.Sprintf("%s:%d %s", oneLine(c.Path), c.Range.Start, clip.Text(strings.Join(strings.Fields(text), " "), 300))
 		if len(*list) < most && !slices.Contains(*list, line) {
 			*list = append(*list, line)
@@ -113,16 +117,16 @@ func (p *Plan) hints(units []*unit) string {
 	for _, u := range units {
 		for _, c := range p.noticed[u.screen.Path] {
 			if c.Kind == packets.Lead && u.screen.Scope.Overlaps(c.Range) {
-				add(&leads, c, c.Hypothesis)
+				add(&leads, c)
 			}
 		}
 		for _, c := range p.earlier(u) {
-			add(&earlier, c, "["+c.Detail+"] "+c.Hypothesis)
+			add(&earlier, c)
 		}
 	}
 	for _, claim := range p.Claims {
 		if c := claim.Candidate; c.Kind == packets.Proven && p.Change.Sendable(c.Path) {
-			add(&proofs, c, c.Hypothesis)
+			add(&proofs, c)
 		}
 	}
 	var b strings.Builder
@@ -130,7 +134,7 @@ func (p *Plan) hints(units []*unit) string {
 		title string
 		lines []string
 	}{
-		{"Hints from pattern checks, often wrong", leads},
+		{"Hints from pattern checks, often wrong; if you report one, keep its mechanism", leads},
 		{"Proven already; do not report these", proofs},
 		{"Reported before; if you report one again, keep its line and mechanism", earlier},
 	} {

@@ -11,15 +11,16 @@ import (
 )
 
 // dismissTwins carries a dismissal between a lead and a proposed claim on one
-// line. A review shows them as one finding, so whichever was dismissed, the other
-// would be that finding again in new words.
+// line that are the same kind of mistake. A review shows them as one finding, so
+// whichever was dismissed, the other would be that finding again in new words.
 func (p *Prepared) dismissTwins(book *logbook.Book, decisions []verify.Decision) {
 	for i, d := range decisions {
 		switch {
 		case d.Dismissed || d.Blocking || d.Status == verify.NotSupported || d.Kind == packets.Proven:
 		case d.Kind == packets.Proposed:
 			twins := slices.DeleteFunc(slices.Clone(p.claims), func(c verify.Claim) bool {
-				return c.Candidate.Kind != packets.Lead || !c.Candidate.Repeats(d.Candidate)
+				return c.Candidate.Kind != packets.Lead || !c.Candidate.Repeats(d.Candidate) ||
+					!slices.Contains(verify.MechanismsOf(c.Candidate), d.Detail) // never one of several siblings
 			})
 			leads, _ := verify.Run(context.Background(), nil, twins, verify.Options{}) // it cannot fail with no judge
 			p.applyOutcomes(book, leads.Decisions)
