@@ -31,6 +31,9 @@ func Read(what string, data []byte) ([]checks.Tool, error) {
 	if err != nil {
 		return nil, err
 	}
+	if _, err := schema.Bound(what, data); err != nil {
+		return nil, err
+	}
 	var tools []checks.Tool
 	// Several values in a row are rdjsonl, and so is none.
 	for decoder := json.NewDecoder(bytes.NewReader(data)); ; {

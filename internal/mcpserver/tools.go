@@ -116,11 +116,15 @@ type call struct {
 // decode validates the arguments. A null counts as absent, and an unknown key is
 // dropped unless the schema forbids it.
 func (c *call) decode(into any) error {
+	const maxNotes = 10
 	var declared struct {
 		Properties           map[string]json.RawMessage
 		AdditionalProperties *bool
 	}
 	if err := json.Unmarshal(c.input.JSON(), &declared); err != nil {
+		return err
+	}
+	if _, err := schema.Bound("the input", c.Params.Arguments); err != nil {
 		return err
 	}
 	var given map[string]json.RawMessage
@@ -132,7 +136,9 @@ func (c *call) decode(into any) error {
 		switch {
 		case string(given[key]) == "null":
 		case declared.Properties[key] == nil && declared.AdditionalProperties == nil:
-			c.notes = append(c.notes, fmt.Sprintf("The unknown argument %q was ignored.", clip.Text(key, 80)))
+			if len(c.notes) < maxNotes {
+				c.notes = append(c.notes, fmt.Sprintf("The unknown argument %q was ignored.", clip.Text(key, 80)))
+			}
 		default:
 			kept[key] = given[key]
 		}

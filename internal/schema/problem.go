@@ -25,6 +25,7 @@ type Problem struct {
 type Error struct {
 	What     string
 	Problems []Problem
+	cut      bool // there may be more
 }
 
 // Error gives a heading and an indented line for each of the first ten problems.
@@ -32,6 +33,10 @@ func (e *Error) Error() string {
 	var b strings.Builder
 	fmt.Fprintf(&b, "%s is not valid", e.What)
 	for i, p := range e.Problems {
+		if i == maxProblems && e.cut {
+			b.WriteString("\n  and many more")
+			break
+		}
 		if i == maxProblems {
 			fmt.Fprintf(&b, "\n  and %d more", len(e.Problems)-i)
 			break
@@ -48,8 +53,9 @@ func (e *Error) Error() string {
 	return b.String()
 }
 
-// problems flattens the validator's tree of causes into its leaves.
-func problems(root *jsonschema.ValidationError) []Problem {
+// problems flattens the validator's tree of causes into its leaves. base
+// points at the value that was validated.
+func problems(base string, root *jsonschema.ValidationError) []Problem {
 	var out []Problem
 	var walk func(*jsonschema.ValidationError)
 	walk = func(e *jsonschema.ValidationError) {
@@ -57,7 +63,7 @@ func problems(root *jsonschema.ValidationError) []Problem {
 			walk(cause)
 		}
 		if len(e.Causes) == 0 {
-			out = append(out, leaf(fieldName(e.InstanceLocation), e.Message)...)
+			out = append(out, leaf(fieldName(base+e.InstanceLocation), e.Message)...)
 		}
 	}
 	walk(root)

@@ -43,7 +43,9 @@ func (s *Schema) JSON() json.RawMessage { return s.source }
 // Text returns a document as UTF-8 with no byte order mark. It refuses any
 // other encoding that no mark declares, since a guess would garble it.
 func Text(what string, data []byte) ([]byte, error) {
-	data, _, _ = transform.Bytes(unicode.BOMOverride(transform.Nop), data) // neither decoder fails
+	if len(data) > 0 && data[0] >= utf8.RuneSelf { // spares nearly every document a copy
+		data, _, _ = transform.Bytes(unicode.BOMOverride(transform.Nop), data) // neither decoder fails
+	}
 	number := 0
 	for line := range bytes.Lines(data) {
 		if number++; !utf8.Valid(line) || bytes.IndexByte(line, 0) >= 0 {
@@ -64,13 +66,22 @@ func (s *Schema) Decode(what string, data []byte, into any) error {
 	if err != nil {
 		return err
 	}
+	items, err := Bound(what, data)
+	if err != nil {
+		return err
+	}
 	var value any
 	if err := json.Unmarshal(data, &value); err != nil {
 		return &Error{What: what, Problems: []Problem{syntaxProblem(data, err)}}
 	}
+	if items > enoughProblems {
+		if found := survey(s.compiled(), value, "", nil); len(found) >= enoughProblems {
+			return &Error{What: what, Problems: found, cut: true}
+		}
+	}
 	var invalid *jsonschema.ValidationError
 	if err := s.compiled().Validate(value); errors.As(err, &invalid) {
-		return &Error{What: what, Problems: problems(invalid)}
+		return &Error{What: what, Problems: problems("", invalid)}
 	} else if err != nil {
 		return fmt.Errorf("%s: %w", what, err)
 	}

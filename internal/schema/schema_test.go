@@ -29,10 +29,27 @@ func TestDecodeNamesEachField(t *testing.T) {
 		"{\n\"items\":[],\n}":        "  line 3: invalid character '}'",
 		" \n":                        "is empty",
 		`{"items":[{"line":1e300}]}`: "is out of range",
-		`{"items":[{},{},{},{},{},{},{},{},{},{},{},{}]}`: "\n  and 2 more",
+		`{"items":[{},{},{},{},{},{},{},{},{},{},{},{}]}`:           "\n  and 2 more",
+		`{"items":[{"line":1}` + strings.Repeat(",{}", 5000) + "]}": "is not valid\n  items[1].line: is required\n  items[2]",
+		`{"items":[` + strings.Repeat(`{"line":1},`, 5000) + "{}]}": "is not valid\n  items[5000].line: is required",
 	} {
 		if err := list.Decode("input", []byte(text), &document{}); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%q: got %v, want %q", text, err, want)
+		}
+	}
+}
+
+func TestBoundCountsOnlyItems(t *testing.T) {
+	many := func(part string) string { return strings.Repeat(part, maxItems+1) }
+	for i, c := range []struct {
+		text    string
+		refused bool
+	}{
+		{"[" + many("0,") + "0]", true}, {"{" + many(`"":0,"":0,`) + `"":0}`, true}, {many("{}\n"), true},
+		{`["` + many(`,[\"`) + `"]`, false}, {"[" + strings.Repeat(`{"a":1,"b":2,"c":{"d":3}},`, maxItems-2) + "0]", false},
+	} {
+		if _, err := Bound("input", []byte(c.text)); (err != nil) != c.refused {
+			t.Errorf("case %d: %v", i, err)
 		}
 	}
 }
