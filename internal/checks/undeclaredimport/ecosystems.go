@@ -113,14 +113,32 @@ func weighNPM(c *checker, u use, project []declaration) verdict {
 	if c.existsAbove(u, "deno.json deno.jsonc") || c.isLocal(scope) || scoped && c.isLocal(scope[1:]) {
 		return quiet
 	}
-	// A package may bring its relatives, and a binary lockfile cannot be searched.
+	// A package may bring its relatives.
 	related := func(d manifest.Dependency) bool {
 		return strings.HasPrefix(d.Name, scope+"/") || scoped && (d.Name == scope[1:] || d.Name == name) || code.OneOf(d.Name, "nuxt expo gatsby react-scripts umi astro vitepress quasar")
 	}
-	if c.existsAbove(u, "bun.lockb") || code.Function(u.node).Ok() || slices.ContainsFunc(project, func(d declaration) bool { return slices.ContainsFunc(d.Dependencies, related) }) {
+	if c.mayHoist(u, project) || code.Function(u.node).Ok() || slices.ContainsFunc(project, func(d declaration) bool { return slices.ContainsFunc(d.Dependencies, related) }) {
 		return likely
 	}
 	return certain
+}
+
+// mayHoist reports whether a dependency could bring a package that no file names.
+// Only a lockfile that knows every dependency rules that out.
+func (c *checker) mayHoist(u use, project []declaration) bool {
+	var locked string
+	for _, dir := range xref.FoldersAbove(u.file.Path) {
+		for _, name := range []string{"package-lock.json", "npm-shrinkwrap.json", "pnpm-lock.yaml", "yarn.lock", "bun.lock"} {
+			if c.After.Exists(dir + name) {
+				text, _ := c.After.Text(dir + name) // an unreadable one knows nothing
+				locked += text
+			}
+		}
+	}
+	return slices.ContainsFunc(project, func(d declaration) bool {
+		return locked == "" && strings.Contains(d.text, `"workspaces"`) ||
+			slices.ContainsFunc(d.Dependencies, func(m manifest.Dependency) bool { return !strings.Contains(locked, m.Name) })
+	})
 }
 
 var rustRoot = code.Pattern(`^(?:pub(?:\([^)]*\))? +)?use +(?:::)?([a-z]\w*)\b|^(?:#\[)?([a-z]\w*)::`)

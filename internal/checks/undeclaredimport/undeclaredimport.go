@@ -27,7 +27,8 @@ var Check = &checks.Check{
 folder and above. An invented or misspelt package shows up this way.
 
 It is a lead where a declared package could supply the import under another name,
-or as a dependency of its own. It stays quiet with no manifest, for an optional
+or as a dependency of its own, which in npm only an up-to-date lockfile rules
+out. It stays quiet with no manifest, for an optional
 import, in examples and documents, and where a lockfile, a build setting or older
 code already names the package.`,
 	AnyText: true,
