@@ -20,7 +20,8 @@ var Check = &checks.Check{
 	Kind:    packets.Lead,
 	Summary: "Code that remains lost a check of who may run it.",
 	Doc: `The check may be a decorator, a route's middleware, a call, or a branch that
-refuses the caller. They are known by their names, and by the statuses 401 and 403.
+refuses the caller. They are known by their names, and by the statuses 401 and 403,
+and not by a word in a message.
 
 It stays quiet when the change writes another such check in the same file, or the
 same one anywhere, and when the guarded code goes too.`,
@@ -110,11 +111,13 @@ func key(n syntax.Node) string {
 	var found bool
 	switch call, isCall := code.AsCall(n); {
 	case n.Is(lang.Decorator):
-		found = matches(n.Text(), checking) && !code.HasWord(n.Text(), "route get post put delete patch mapping")
+		found = matches(withoutProse(n), checking) && !code.HasWord(n.Text(), "route get post put delete patch mapping")
 	case code.IsClause(n):
 		// The clause of a branch that refuses, or that asks for a right.
 		branch, _ := code.AsBranch(branchOf(n))
-		found = matches(n.Text(), checking, asking) || matches(branch.Then.Text(), refusing) && !matches(n.Text(), refusing)
+		// A message counts where the test is about who is calling.
+		found = matches(withoutProse(n), checking, asking) && !examinesMessage(n) ||
+			(matches(withoutProse(branch.Then), refusing) || code.HasWord(n.Text(), callers) && matches(branch.Then.Text(), refusing)) && !matches(n.Text(), refusing)
 	case n.Parent().Fills(lang.Arguments) || n.Parent().Is(lang.DefaultParameter):
 		name, _, _ := strings.Cut(n.Text(), "(")
 		found = (isCall || n.Is(lang.Variable, lang.Member)) && (matches(name, checking) || code.OneOf(name, "auth protect authenticated isAuthenticated isAdmin isLoggedIn") ||
@@ -126,6 +129,28 @@ func key(n syntax.Node) string {
 		return ""
 	}
 	return code.Key(n)
+}
+
+// callers are words for whoever makes a request.
+const callers = "user role roles session token owner author member account caller admin permission permissions scope scopes auth claims principal tenant"
+
+// withoutProse is n's text less the strings of several words, which may mention
+// anything. A string that only names a refusal, as "Access denied" does, stays.
+func withoutProse(n syntax.Node) string {
+	text := n.Text()
+	for inner := range code.Within(n) {
+		if code.IsString(inner) && strings.Contains(inner.Text(), " ") {
+			if said := words(inner.Text()); strings.Trim(refusing().ReplaceAllString(said, ""), " 0134") != "" {
+				text = strings.Replace(text, inner.Text(), `""`, 1)
+			}
+		}
+	}
+	return text
+}
+
+// examinesMessage reports whether a clause looks for some text in an error.
+func examinesMessage(n syntax.Node) bool {
+	return code.HasWord(n.Text(), "err error message msg stderr") && code.Has(n, code.IsString)
 }
 
 func branchOf(clause syntax.Node) syntax.Node {

@@ -23,7 +23,8 @@ var Check = &checks.Check{
 front of the old body counts too.
 
 It stays quiet for a new function, an abstract or deprecated one, a stub that a
-comment explains, and a body that moved elsewhere in the change.`,
+comment explains, a body that moved elsewhere in the change, and a constructor
+whose header now sets its fields.`,
 	AnyText:   true,
 	Tests:     true,
 	Tampering: true,
@@ -56,6 +57,7 @@ func run(p *checks.Pass) {
 			continue
 		}
 		before, after := statements(e.Twin), statements(e.Function)
+		before = slices.DeleteFunc(before, func(n syntax.Node) bool { return doneInHeader(n, e.Function) })
 		if len(before) == 0 || isStub(before[0]) || len(after) > 0 && !isStub(after[0]) {
 			continue
 		}
@@ -125,6 +127,24 @@ func statements(f *syntax.Function) []syntax.Node {
 	}
 	return slices.DeleteFunc(parts, func(n syntax.Node) bool {
 		return !strings.Contains(n.Text(), "(") && (strings.HasPrefix(n.Text(), "_ =") || strings.HasPrefix(n.Text(), "let _ ="))
+	})
+}
+
+// doneInHeader reports whether a statement sets a field that f's header sets: by
+// a parameter that is also a property, or in a list of initialisers.
+func doneInHeader(statement syntax.Node, f *syntax.Function) bool {
+	assignment, ok := code.AsAssignment(code.Unwrap(statement))
+	names := lang.Names(assignment.Target.Text())
+	parameters, body := f.Node.Slot(lang.Parameters), f.Node.Slot(lang.Body)
+	if !ok || len(names) == 0 || !body.Ok() {
+		return false
+	}
+	field := strings.TrimLeft(names[len(names)-1], "_")
+	_, initialisers, _ := strings.Cut(f.Node.Text()[:body.StartByte()-f.Node.StartByte()], ")")
+	return code.ContainsAny(code.Squeeze(initialisers), field+"( "+field+"{") || slices.ContainsFunc(parameters.Parts(), func(p syntax.Node) bool {
+		declared, _, _ := strings.Cut(p.Text(), ":")
+		return slices.ContainsFunc(lang.Names(declared), func(name string) bool { return strings.TrimLeft(name, "$_") == field }) &&
+			slices.ContainsFunc(strings.Fields(declared), func(word string) bool { return code.OneOf(word, "private protected public readonly") })
 	})
 }
 

@@ -160,7 +160,7 @@ func asAssertion(n syntax.Node) (assertion, bool) {
 			a.strength = vague
 		}
 	case code.ContainsAny(whole, "expect.any( expect.anything( mock.ANY mock.Anything"),
-		!has("same") && has("defined truthy contain contains containing include includes in greater less gt lt ge le instance type match regexp above below present"),
+		!has("same exactly") && has("defined truthy contain contains containing include includes in greater less gt lt ge le instance type match regexp above below present"),
 		negated && has("nil null none empty undefined zero equal equals eq be"), matcher == "assert_ne":
 		a.strength = vague
 	case has("true ok") || len(words) == 1:
