@@ -133,6 +133,8 @@ func (c *collector) settle(it *item) {
 	default:
 		it.hunks = Diff(it.before.text, it.after.text)
 		switch {
+		case changedLines(it.hunks) > maxChanged:
+			it.reason, it.note = ReasonTooLarge, fmt.Sprintf("Too large to review, with over %d lines added and removed (split the change, or exclude the file)", maxChanged)
 		case it.note != "":
 		case strings.Count(it.after.text, "\r") > max(strings.Count(it.after.text, "\n"), 1):
 			it.note = "Lines end in a lone CR, which starts no new line here, so checks may miss code (save with LF or CRLF)"
@@ -145,6 +147,13 @@ func (c *collector) settle(it *item) {
 			it.note = "Only line endings or the encoding changed"
 		}
 	}
+}
+
+func changedLines(hunks []Hunk) (n int) {
+	for _, h := range hunks {
+		n += h.Before.Len() + h.After.Len()
+	}
+	return n
 }
 
 func unreadableNote(err error) string {

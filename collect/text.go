@@ -12,6 +12,9 @@ import (
 const (
 	// maxFile is the size of the largest file that is reviewed or searched.
 	maxFile = 2 << 20
+	// maxChanged is how many lines a change may add to one file and remove from it.
+	// A review's cost follows these, and short lines put a million under maxFile.
+	maxChanged = 50_000
 	// headSize is how much of a file tells what kind it is. Git uses the same.
 	headSize = 8000
 )

@@ -90,14 +90,17 @@ func orphanedRefs(f collect.File, source *Source) (refs []syntax.Ref) {
 		}
 		removed, kept := strings.Join(lines[h.Before.Start-1:h.Before.End], "\n"), source.File.Lines(h.After.Start, h.After.End)
 		var lost []string
-		for _, word := range lang.Names(removed) {
+		for _, word := range slices.Compact(slices.Sorted(slices.Values(lang.Names(removed)))) {
 			if !HasWord(kept, word) && source.Symbols.Top.Lookup(word) == nil {
 				lost = append(lost, word)
 			}
 		}
 		if function := source.File.Outline().Enclosing(h.After.Start); function != nil && function.Start <= h.After.End {
 			if lost != nil {
-				refs = append(refs, slices.DeleteFunc(source.Symbols.RefsIn(h.After.Start, function.End), func(ref syntax.Ref) bool { return !slices.Contains(lost, ref.Name) })...)
+				refs = append(refs, slices.DeleteFunc(source.Symbols.RefsIn(h.After.Start, function.End), func(ref syntax.Ref) bool {
+					_, found := slices.BinarySearch(lost, ref.Name)
+					return !found
+				})...)
 			}
 			continue
 		}
