@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"charm.land/lipgloss/v2"
+	"github.com/charmbracelet/x/ansi"
 
 	"github.com/tracecheck/tracecheck/collect"
 	"github.com/tracecheck/tracecheck/internal/report"
@@ -184,5 +184,5 @@ func underline(d verify.Decision, lines []string) (indent, carets int) {
 			return 0, 0
 		}
 	}
-	return lipgloss.Width(codeLine(lines[0][:at])), lipgloss.Width(codeLine(quote))
+	return ansi.StringWidth(codeLine(lines[0][:at])), ansi.StringWidth(codeLine(quote))
 }
