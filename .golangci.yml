@@ -25,6 +25,7 @@ linters:
           list-mode: lax
           allow:
             - github.com/tracecheck/tracecheck/reasoning
+            - github.com/tracecheck/tracecheck/internal/clip
             - github.com/tracecheck/tracecheck/internal/compact
             - github.com/tracecheck/tracecheck/internal/schema
             - github.com/tracecheck/tracecheck/internal/secrets
@@ -48,6 +49,7 @@ linters:
             - github.com/tracecheck/tracecheck/collect
             - github.com/tracecheck/tracecheck/packets
             - github.com/tracecheck/tracecheck/internal/checks
+            - github.com/tracecheck/tracecheck/internal/clip
             - github.com/tracecheck/tracecheck/internal/digest
             - github.com/tracecheck/tracecheck/internal/secrets
             - github.com/tracecheck/tracecheck/internal/glob
@@ -66,6 +68,7 @@ linters:
             - github.com/tracecheck/tracecheck/collect
             - github.com/tracecheck/tracecheck/packets
             - github.com/tracecheck/tracecheck/judge
+            - github.com/tracecheck/tracecheck/internal/clip
             - github.com/tracecheck/tracecheck/internal/digest
             - github.com/tracecheck/tracecheck/internal/question
             - github.com/tracecheck/tracecheck/internal/secrets
@@ -73,7 +76,7 @@ linters:
           deny:
             - {pkg: github.com/tracecheck/tracecheck, desc: verify and assess know only evidence and the judge}
         use-cases:
-          files: ["${base-path}/internal/{report,logbook,review}/**", "!$test"]
+          files: ["${base-path}/internal/{report,logbook,review,coverage,models,workspace,hypothesis,reproduce}/**", "!$test"]
           deny:
             - {pkg: github.com/tracecheck/tracecheck/internal/render, desc: drivers render}
             - {pkg: github.com/tracecheck/tracecheck/internal/mcpserver, desc: drivers call use cases}

@@ -4,8 +4,9 @@ import (
 	"cmp"
 	"context"
 	"slices"
-	"strings"
 	"sync"
+
+	"github.com/tracecheck/tracecheck/internal/clip"
 )
 
 // Store keeps the records of sessions. Its methods are safe for concurrent use.
@@ -50,9 +51,7 @@ func Describe(session string, records []Record) SessionInfo {
 	case first.Note != nil:
 		info.Vocabulary, info.Kind, info.Title = first.Note.Vocabulary, first.Note.Kind, first.Note.Text
 	}
-	if len(info.Title) > maxTitle {
-		info.Title = strings.ToValidUTF8(info.Title[:maxTitle], "") + "…"
-	}
+	info.Title = clip.Text(info.Title, maxTitle)
 	return info
 }
 

@@ -91,7 +91,7 @@ func (a *asker) evidenceDigest(claim Claim) string {
 	if claim.Digest != "" {
 		return claim.Digest
 	}
-	parts := []string{clip(claim.Candidate.Quote)}
+	parts := []string{oneLine(claim.Candidate.Quote)}
 	for _, e := range claim.Evidence {
 		if e.Tier != packets.Named {
 			parts = append(parts, a.shelf.get(e).code())

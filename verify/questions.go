@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/tracecheck/tracecheck/collect"
+	"github.com/tracecheck/tracecheck/internal/clip"
 	"github.com/tracecheck/tracecheck/judge"
 )
 
@@ -84,7 +85,7 @@ func (q *inquiry) wording(number numbering) []judge.Question {
 	var questions []judge.Question
 	switch q.stage {
 	case verifying:
-		questions = q.onClaim(fmt.Sprintf("Claim about %s of %s, at `%s`: %s\n", number.name(c.Range), c.Path, clip(c.Quote), c.Hypothesis))
+		questions = q.onClaim(fmt.Sprintf("Claim about %s of %s, at `%s`: %s\n", number.name(c.Range), c.Path, oneLine(c.Quote), c.Hypothesis))
 	case screening:
 		questions = append(questions, judge.Noul(askSuspect,
 			subject+"After the change, does this code behave differently from what `task`, its own name, its documentation or its callers expect?",
@@ -98,7 +99,7 @@ func (q *inquiry) wording(number numbering) []judge.Question {
 		questions = append(questions, judge.Choice(askLine, subject+"Suppose that the change left a defect in this code. Where does the code go wrong?", options...))
 	case naming:
 		questions = append(questions, judge.Choice(askMechanism,
-			fmt.Sprintf("%sSuppose that %s, `%s`, goes wrong. What kind of mistake is it?", subject, number.name(c.Range), clip(c.Quote)), mechanismOptions()...))
+			fmt.Sprintf("%sSuppose that %s, `%s`, goes wrong. What kind of mistake is it?", subject, number.name(c.Range), oneLine(c.Quote)), mechanismOptions()...))
 	}
 	for i := range questions {
 		if !q.together {
@@ -132,11 +133,7 @@ func (q *inquiry) onClaim(claim string) []judge.Question {
 	return questions
 }
 
-// clip puts source on one line and bounds its length.
-func clip(text string) string {
-	text = strings.Join(strings.Fields(text), " ")
-	if len(text) <= maxQuoted {
-		return text
-	}
-	return strings.ToValidUTF8(text[:maxQuoted], "") + "…"
+// oneLine puts source on one line and bounds its length.
+func oneLine(text string) string {
+	return clip.Text(strings.Join(strings.Fields(text), " "), maxQuoted)
 }

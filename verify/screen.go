@@ -28,9 +28,9 @@ func (s spot) text() string {
 
 func (s spot) describe() string {
 	if s.changed {
-		return "Changed: " + clip(s.text())
+		return "Changed: " + oneLine(s.text())
 	}
-	return "Unchanged: " + clip(s.text())
+	return "Unchanged: " + oneLine(s.text())
 }
 
 // findSpots offers the changed lines of a screen, then the unchanged ones

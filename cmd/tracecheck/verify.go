@@ -7,6 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/tracecheck/tracecheck/internal/hypothesis"
 	"github.com/tracecheck/tracecheck/internal/render"
 	"github.com/tracecheck/tracecheck/internal/report"
 	"github.com/tracecheck/tracecheck/internal/review"
@@ -17,7 +18,7 @@ const maxVerifyInput = 8 << 20
 
 type verifyOptions struct {
 	request                 review.VerifyRequest
-	claim                   review.ClaimInput
+	claim                   hypothesis.ClaimInput
 	input, out, format      string
 	json, dryRun, untracked bool
 }
@@ -100,12 +101,12 @@ func runVerify(ctx context.Context, a *app, o verifyOptions) (err error) {
 }
 
 // read takes the input from the flags or from --input.
-func (o verifyOptions) read(ctx context.Context, a *app) (in review.VerifyInput, err error) {
+func (o verifyOptions) read(ctx context.Context, a *app) (in hypothesis.Input, err error) {
 	switch {
 	case o.input == "" && (o.claim.At == "" || o.claim.Hypothesis == ""):
 		return in, errors.New("verify needs PATH:LINE with --claim TEXT, or --input FILE; see tracecheck verify --help")
 	case o.input == "":
-		return review.VerifyInput{ClaimInput: o.claim}, nil
+		return hypothesis.Input{ClaimInput: o.claim}, nil
 	case o.claim.At+o.claim.Hypothesis+o.claim.Contract != "":
 		return in, errors.New("--input holds the whole claim; give no location, --claim or --contract with it")
 	}
@@ -117,6 +118,6 @@ func (o verifyOptions) read(ctx context.Context, a *app) (in review.VerifyInput,
 	if name == "-" {
 		name = "the input"
 	}
-	err = review.VerifySchema.Decode(name, data, &in)
+	err = hypothesis.Schema.Decode(name, data, &in)
 	return in, err
 }

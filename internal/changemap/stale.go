@@ -10,10 +10,10 @@ import (
 	"github.com/tracecheck/tracecheck/packets"
 )
 
-// LeftBehind gives, by the id of a function's screen, the candidates which say
+// leftBehind gives, by the id of a function's screen, the candidates which say
 // that it is still used under its old name or signature. No search for the
 // function as it is now finds those uses.
-func LeftBehind(change *collect.Change, candidates []packets.Candidate) map[string][]packets.Candidate {
+func leftBehind(change *collect.Change, candidates []packets.Candidate) map[string][]packets.Candidate {
 	breaks, files := map[string][]packets.Candidate{}, map[string]collect.File{}
 	for _, c := range candidates {
 		if c.Cause != nil && !c.Cause.Deleted && (c.Check == "stale-use" || c.Check == "changed-signature") {
@@ -37,20 +37,20 @@ func LeftBehind(change *collect.Change, candidates []packets.Candidate) map[stri
 
 // withLeftBehind adds those uses to the audiences, before the others.
 func withLeftBehind(change *collect.Change, candidates []packets.Candidate, audiences []xref.Audience) []xref.Audience {
-	tied, audiences := LeftBehind(change, candidates), slices.Clone(audiences)
+	tied, audiences := leftBehind(change, candidates), slices.Clone(audiences)
 	for _, screen := range candidates {
 		for _, c := range tied[screen.ID] {
 			if i := slices.IndexFunc(audiences, func(a xref.Audience) bool { return a.Path == screen.Path && screen.Scope.Contains(a.Line) }); i >= 0 {
-				a, callers := &audiences[i], slices.DeleteFunc(Uses(c), func(at packets.Place) bool { return lang.IsTest(at.Path) })
-				a.Callers, a.Tested = append(callers, a.Callers...), a.Tested || len(callers) < len(Uses(c))
+				a, callers := &audiences[i], slices.DeleteFunc(usesOf(c), func(at packets.Place) bool { return lang.IsTest(at.Path) })
+				a.Callers, a.Tested = append(callers, a.Callers...), a.Tested || len(callers) < len(usesOf(c))
 			}
 		}
 	}
 	return audiences
 }
 
-// Uses lists the places of a candidate from [LeftBehind], its own first.
-func Uses(c packets.Candidate) []packets.Place {
+// usesOf lists the places of a candidate from [leftBehind], its own first.
+func usesOf(c packets.Candidate) []packets.Place {
 	own := packets.Place{Path: c.Path, Line: c.Range.Start}
 	return append([]packets.Place{own}, slices.DeleteFunc(slices.Clone(c.Related), func(at packets.Place) bool { return at == own })...)
 }

@@ -1,4 +1,4 @@
-package review
+package changemap
 
 import (
 	"cmp"
@@ -7,7 +7,6 @@ import (
 	"strings"
 
 	"github.com/tracecheck/tracecheck/collect"
-	"github.com/tracecheck/tracecheck/internal/changemap"
 	"github.com/tracecheck/tracecheck/internal/evidence"
 	"github.com/tracecheck/tracecheck/internal/lang"
 	"github.com/tracecheck/tracecheck/internal/secrets"
@@ -49,25 +48,31 @@ type TaskCaller struct {
 	Code   string `json:"code"`
 }
 
-// Worklist returns what a model would have been asked to read, likeliest first:
-// at most limit tasks from offset on, and how many there are in all.
-func (p *Prepared) Worklist(offset, limit int) (tasks []Task, total int) {
+// Worklist is a change's claims, for an agent to read in a model's place.
+type Worklist struct {
+	Change *collect.Change
+	Finder *evidence.Finder
+	Claims []verify.Claim
+}
+
+// Page returns at most limit tasks from offset on, likeliest first, and how many
+// there are in all.
+func (w Worklist) Page(offset, limit int) (tasks []Task, total int) {
 	type entry struct {
 		verify.Claim
 		leads []string
 		rank  float64
 	}
 	stated := map[string][]packets.Candidate{}
-	for _, c := range p.stated() {
-		stated[c.Candidate.Path] = append(stated[c.Candidate.Path], c.Candidate)
-	}
 	var candidates []packets.Candidate
-	for _, c := range p.claims {
-		candidates = append(candidates, c.Candidate)
+	for _, c := range w.Claims {
+		if candidates = append(candidates, c.Candidate); c.Candidate.Kind != packets.Screen && !c.Candidate.Hint {
+			stated[c.Candidate.Path] = append(stated[c.Candidate.Path], c.Candidate)
+		}
 	}
-	leftBehind := changemap.LeftBehind(p.change, candidates)
+	behind := leftBehind(w.Change, candidates)
 	var entries []entry
-	for _, c := range p.claims {
+	for _, c := range w.Claims {
 		if c.Candidate.Kind != packets.Screen {
 			continue
 		}
@@ -82,21 +87,21 @@ func (p *Prepared) Worklist(offset, limit int) (tasks []Task, total int) {
 	slices.SortStableFunc(entries, func(a, b entry) int { return cmp.Compare(b.rank, a.rank) })
 	offset = min(offset, len(entries))
 	for _, e := range entries[offset:min(offset+limit, len(entries))] {
-		t := p.task(e.Claim, e.leads)
-		for _, c := range leftBehind[e.Candidate.ID] {
-			p.addLeftBehind(&t, c)
+		t := w.task(e.Claim, e.leads)
+		for _, c := range behind[e.Candidate.ID] {
+			w.addLeftBehind(&t, c)
 		}
 		tasks = append(tasks, t)
 	}
 	return secrets.Scrub(tasks), len(entries)
 }
 
-func (p *Prepared) task(c verify.Claim, leads []string) Task {
+func (w Worklist) task(c verify.Claim, leads []string) Task {
 	at := func(path string, line int) string { return fmt.Sprintf("%s:%d", path, line) }
 	site := c.Candidate
 	t := Task{At: at(site.Path, site.Range.Start), Symbol: site.Qualified, Leads: leads, MoreCallers: slices.Contains(c.Unseen, evidence.UnseenCallers)}
 	code := slices.DeleteFunc(slices.Clone(c.Evidence), func(e packets.Evidence) bool { return e.Role != packets.Implementation })
-	t.Shown = p.finder.Trim(site, code, evidence.Edits(code, taskAbove, taskBelow), wholeTask)
+	t.Shown = w.Finder.Trim(site, code, evidence.Edits(code, taskAbove, taskBelow), wholeTask)
 	var parts []string
 	for _, e := range t.Shown {
 		parts = append(parts, e.Listing())
@@ -116,20 +121,20 @@ func (p *Prepared) task(c verify.Claim, leads []string) Task {
 }
 
 // addLeftBehind counts the places that still use the task's function as it was among its callers.
-func (p *Prepared) addLeftBehind(t *Task, c packets.Candidate) {
+func (w Worklist) addLeftBehind(t *Task, c packets.Candidate) {
 	if !slices.Contains(t.Leads, c.ID) {
 		t.Leads = append(t.Leads, c.ID)
 	}
-	for i, place := range changemap.Uses(c) {
+	for i, place := range usesOf(c) {
 		at := fmt.Sprintf("%s:%d", place.Path, place.Line)
 		switch {
 		case slices.Contains(t.Tests, at), slices.ContainsFunc(t.Callers, func(known TaskCaller) bool { return known.At == at }):
-		case i >= maxLeftBehind || !p.change.Sendable(place.Path):
+		case i >= maxLeftBehind || !w.Change.Sendable(place.Path):
 			t.MoreCallers = true
 		case lang.IsTest(place.Path):
 			t.Tests = append(t.Tests, at)
 		default:
-			if e, ok := p.finder.Cut(place.Path, collect.Range{Start: place.Line - callerAbove, End: place.Line + callerBelow}, packets.Caller); ok {
+			if e, ok := w.Finder.Cut(place.Path, collect.Range{Start: place.Line - callerAbove, End: place.Line + callerBelow}, packets.Caller); ok {
 				t.Callers, t.Shown = append(t.Callers, TaskCaller{At: at, ByName: c.Kind != packets.Proven, Code: e.Listing()}), append(t.Shown, e)
 			}
 		}

@@ -129,3 +129,8 @@ func (fs *Files) Redacted() []string {
 	defer fs.mu.Unlock()
 	return slices.Compact(slices.Sorted(slices.Values(fs.redacted)))
 }
+
+// RedactionNote tells that a secret was taken out of a file or a field.
+func RedactionNote(where string) string {
+	return fmt.Sprintf("What looks like a secret was redacted in %s.", where)
+}

@@ -1,4 +1,6 @@
-package review
+// Package hypothesis checks a claim that a person or an agent wrote: its JSON, and
+// its quotes against the files. It also writes up the verdict on one.
+package hypothesis
 
 import (
 	"context"
@@ -13,28 +15,30 @@ import (
 	"github.com/tracecheck/tracecheck/internal/evidence"
 	"github.com/tracecheck/tracecheck/internal/report"
 	"github.com/tracecheck/tracecheck/internal/secrets"
+	"github.com/tracecheck/tracecheck/internal/workspace"
 	"github.com/tracecheck/tracecheck/packets"
 	"github.com/tracecheck/tracecheck/verify"
 )
 
-// checkedClaim is a claim whose references hold and whose text is redacted.
-type checkedClaim struct {
+// Checked is a claim whose references hold and whose text is redacted.
+type Checked struct {
 	verify.Claim
-	input    ClaimInput
-	contract string
-	w        *workspace // nil if the evidence was not compared with files
+	Input ClaimInput
+	// Contract is the input's, redacted.
+	Contract string
+	w        *workspace.Workspace // nil if the evidence was not compared with files
 	// base is the folder that the claim's paths start from: the root in the short
 	// form, and the folder that was named in the long form.
 	base           string
 	omitted, notes []string
 }
 
-// checkClaim turns valid input into a claim, reading from w unless it is nil.
-func checkClaim(ctx context.Context, w *workspace, in ClaimInput, base string) (*checkedClaim, error) {
-	c := &checkedClaim{input: in, w: w}
+// Check turns valid input into a claim, reading from w unless it is nil.
+func Check(ctx context.Context, w *workspace.Workspace, in ClaimInput, base string) (*Checked, error) {
+	c := &Checked{Input: in, w: w}
 	if w != nil {
-		if c.base = w.dir; in.At != "" {
-			c.base = w.repo.Root
+		if c.base = w.Dir; in.At != "" {
+			c.base = w.Repo.Root
 		}
 	}
 	items := make([]quotedItem, len(in.Evidence))
@@ -49,7 +53,7 @@ func checkClaim(ctx context.Context, w *workspace, in ClaimInput, base string) (
 		}
 		items[i] = item
 		if !slices.Equal(item.Raw, item.Clean) {
-			c.notes = append(c.notes, redactionNote(c.shown(item.Path)))
+			c.notes = append(c.notes, evidence.RedactionNote(c.shown(item.Path)))
 		}
 		c.Evidence = append(c.Evidence, packets.Evidence{
 			ID: c.redact("an evidence id", e.ID), Path: c.shown(item.Path), StartLine: e.StartLine,
@@ -66,16 +70,16 @@ func checkClaim(ctx context.Context, w *workspace, in ClaimInput, base string) (
 	var home packets.Evidence
 	var lines collect.Range
 	if in.At != "" {
-		found, err := w.evidenceAt(ctx, in.At)
+		found, err := w.EvidenceAt(ctx, in.At)
 		if err != nil {
 			return nil, err
 		}
 		at := collect.Range{Start: found.Target.Start, End: found.Target.End}
-		if found.Evidence[0], err = w.marked(ctx, found.Evidence[0], base); err != nil {
+		if found.Evidence[0], err = w.Marked(ctx, found.Evidence[0], base); err != nil {
 			return nil, err
 		}
 		for i, e := range w.Named(ctx, found.Evidence[0].Path, at, evidence.NamesIn(in.Hypothesis), found.Evidence) {
-			if e.ID = fmt.Sprintf("n%d", i+1); w.sendable(e.Path) {
+			if e.ID = fmt.Sprintf("n%d", i+1); w.Sendable(e.Path) {
 				found.Evidence = append(found.Evidence, e)
 			}
 		}
@@ -131,7 +135,7 @@ func (item quotedItem) checkTarget(t report.Target) (err error) {
 
 // surround puts the code at the location before the caller's own evidence, and
 // after it as much of the rest that was found as the limits allow.
-func (c *checkedClaim) surround(found *report.Evidence) error {
+func (c *Checked) surround(found *report.Evidence) error {
 	c.omitted = found.Omitted
 	moreCallers := found.MoreCallers
 	for i, e := range found.Evidence {
@@ -159,12 +163,12 @@ func (c *checkedClaim) surround(found *report.Evidence) error {
 }
 
 // state completes the claim, which is about those lines of home.
-func (c *checkedClaim) state(home packets.Evidence, lines collect.Range) {
+func (c *Checked) state(home packets.Evidence, lines collect.Range) {
 	text := strings.Split(home.Content, "\n")
 	from := lines.Start - home.StartLine
-	hypothesis := c.redact("the hypothesis", c.input.Hypothesis)
-	c.contract = c.redact("the contract", c.input.Contract)
-	for _, gap := range c.input.MissingContext {
+	hypothesis := c.redact("the hypothesis", c.Input.Hypothesis)
+	c.Contract = c.redact("the contract", c.Input.Contract)
+	for _, gap := range c.Input.MissingContext {
 		c.Unseen = append(c.Unseen, c.redact("missingContext", gap))
 	}
 	c.Candidate = packets.Candidate{
@@ -182,32 +186,41 @@ func (c *checkedClaim) state(home packets.Evidence, lines collect.Range) {
 }
 
 // redact removes secrets from one field, and notes that it did.
-func (c *checkedClaim) redact(field, text string) string {
+func (c *Checked) redact(field, text string) string {
 	clean := secrets.Screen(text)
 	if clean.Redacted() {
-		c.notes = append(c.notes, redactionNote(field))
+		c.notes = append(c.notes, evidence.RedactionNote(field))
 	}
 	return clean.String()
 }
 
+// Dir is the folder that the claim's paths start from, as the repository's root
+// sees it. It is empty if no file was read.
+func (c *Checked) Dir() string {
+	if c.w == nil {
+		return ""
+	}
+	return c.fromRoot(".")
+}
+
 // shown turns a path from the repository's root into the claim's own.
-func (c *checkedClaim) shown(path string) string {
+func (c *Checked) shown(path string) string {
 	if c.w != nil {
-		path = relative(c.base, filepath.Join(c.w.repo.Root, path))
+		path = workspace.Relative(c.base, filepath.Join(c.w.Repo.Root, path))
 	}
 	return path
 }
 
 // fromRoot undoes shown.
-func (c *checkedClaim) fromRoot(path string) string {
+func (c *Checked) fromRoot(path string) string {
 	if c.w == nil {
 		return path
 	}
-	return relative(c.w.repo.Root, filepath.Join(c.base, path))
+	return workspace.Relative(c.w.Repo.Root, filepath.Join(c.base, path))
 }
 
 // Gather implements [verify.Gatherer], in the claim's own paths.
-func (c *checkedClaim) Gather(ctx context.Context, claim verify.Claim, want verify.Missing) []packets.Evidence {
+func (c *Checked) Gather(ctx context.Context, claim verify.Claim, want verify.Missing) []packets.Evidence {
 	claim.Candidate.Path, claim.Evidence = c.fromRoot(claim.Candidate.Path), slices.Clone(claim.Evidence)
 	for i, e := range claim.Evidence {
 		claim.Evidence[i].Path = c.fromRoot(e.Path)

@@ -1,4 +1,4 @@
-package review
+package hypothesis
 
 import (
 	"errors"
@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/tracecheck/tracecheck/internal/evidence"
+	"github.com/tracecheck/tracecheck/internal/workspace"
 )
 
 // quotedItem is an evidence item that has passed its checks.
@@ -18,7 +19,7 @@ type quotedItem struct {
 
 // checkItem reads or checks an item's lines; w is nil if there are no files to
 // compare with. A target that ends at lastTarget may end on a blank last line.
-func checkItem(w *workspace, in EvidenceInput, lastTarget int) (quotedItem, error) {
+func checkItem(w *workspace.Workspace, in EvidenceInput, lastTarget int) (quotedItem, error) {
 	item, end := quotedItem{EvidenceInput: in}, lastTarget
 	if in.EndLine != nil {
 		end = *in.EndLine
@@ -39,7 +40,7 @@ func checkItem(w *workspace, in EvidenceInput, lastTarget int) (quotedItem, erro
 	if filepath.IsAbs(in.Path) || strings.HasPrefix(slashed, "/") || slices.Contains(strings.Split(slashed, "/"), "..") {
 		return item, errors.New(`the path must be relative to the repository folder, with no ".."`)
 	}
-	path, err := w.resolve(in.Path, w.dir)
+	path, err := w.Resolve(in.Path, w.Dir)
 	if err != nil {
 		return item, err
 	}

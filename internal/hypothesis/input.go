@@ -1,4 +1,4 @@
-package review
+package hypothesis
 
 import (
 	"cmp"
@@ -19,19 +19,18 @@ import (
 const (
 	maxEvidenceItems = 12
 	maxEvidenceBytes = 60000
-	maxQuoteChars    = 12000
 )
 
-//go:embed verify.schema.json
-var verifySchemaJSON []byte
+//go:embed input.schema.json
+var schemaJSON []byte
 
-// VerifySchema describes a [VerifyInput]. It has no references or alternatives,
-// which some MCP clients refuse, so [Service.Verify] checks each of a list of
+// Schema describes a [Input]. It has no references or alternatives,
+// which some MCP clients refuse, so [Input.Validate] checks each of a list of
 // claims against it, and the fields that each form requires.
-var VerifySchema = schema.New(verifySchemaJSON)
+var Schema = schema.New(schemaJSON)
 
-// VerifyInput is one claim, or a list of them.
-type VerifyInput struct {
+// Input is one claim, or a list of them.
+type Input struct {
 	ClaimInput
 	Claims []ClaimInput `json:"claims,omitempty"`
 	// IncludeUntracked lets the search for evidence quote untracked files.
@@ -62,31 +61,31 @@ type EvidenceInput struct {
 	EndLine   *int         `json:"endLine,omitempty"`
 	Content   string       `json:"content,omitempty"`
 	Role      packets.Role `json:"role"`
-	// Link carries over from the output of [Service.Evidence].
+	// Link carries over from the output of the evidence command.
 	Link packets.Link `json:"link,omitempty"`
 }
 
-// gathers reports whether Tracecheck may add evidence to an undecided claim.
-func (c ClaimInput) gathers() bool {
+// Gathers reports whether Tracecheck may add evidence to an undecided claim.
+func (c ClaimInput) Gathers() bool {
 	if c.Gather != nil {
 		return *c.Gather
 	}
 	return c.At != ""
 }
 
-// needsFiles reports whether the claim makes no sense without a repository.
-func (c ClaimInput) needsFiles() bool {
+// NeedsFiles reports whether the claim makes no sense without a repository.
+func (c ClaimInput) NeedsFiles() bool {
 	for _, e := range c.Evidence {
 		if e.Content == "" {
 			return true
 		}
 	}
-	return c.At != "" || c.gathers()
+	return c.At != "" || c.Gathers()
 }
 
-// claims validates the input. It returns the claims and the one repository that
+// Validate checks the input. It returns the claims and the one repository that
 // they name, unless override replaces it.
-func (in VerifyInput) claims(override string) ([]ClaimInput, string, error) {
+func (in Input) Validate(override string) ([]ClaimInput, string, error) {
 	if in.Claims == nil {
 		return []ClaimInput{in.ClaimInput}, cmp.Or(override, in.Repo), invalidInput(in.problems())
 	}
@@ -96,7 +95,7 @@ func (in VerifyInput) claims(override string) ([]ClaimInput, string, error) {
 	if data, _ := json.Marshal(beside); string(data) != "{}" {
 		problems = append(problems, schema.Problem{Field: "claims", Message: "takes only repo and includeUntracked beside it; move the other fields into each claim"})
 	}
-	problems = append(problems, schemaProblems(VerifyInput{Claims: make([]ClaimInput, len(in.Claims))})...)
+	problems = append(problems, schemaProblems(Input{Claims: make([]ClaimInput, len(in.Claims))})...)
 	repo := in.Repo
 	for i, c := range in.Claims {
 		own := c.problems()
@@ -123,7 +122,7 @@ func invalidInput(problems []schema.Problem) error {
 func schemaProblems(v any) []schema.Problem {
 	data, err := json.Marshal(v)
 	if err == nil {
-		err = VerifySchema.Decode("", data, new(VerifyInput))
+		err = Schema.Decode("", data, new(Input))
 	}
 	if invalid, ok := errors.AsType[*schema.Error](err); ok {
 		return invalid.Problems

@@ -1,4 +1,4 @@
-package review
+package hypothesis
 
 import (
 	"cmp"
@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"github.com/tracecheck/tracecheck/internal/digest"
+	"github.com/tracecheck/tracecheck/internal/evidence"
 	"github.com/tracecheck/tracecheck/internal/report"
 	"github.com/tracecheck/tracecheck/judge"
 	"github.com/tracecheck/tracecheck/verify"
@@ -15,15 +16,15 @@ import (
 
 const maxSuggestions = 6
 
-// verification puts a claim's result into its document.
-func (c *checkedClaim) verification(ctx context.Context, selection judge.Selection, res verify.Result) *report.Verification {
+// Verification puts a claim's result into its document.
+func (c *Checked) Verification(ctx context.Context, selection judge.Selection, res verify.Result) *report.Verification {
 	d := res.Decisions[0]
 	r := report.New()
 	r.Root, r.Base, r.Head, r.PacketCount = cmp.Or(c.base, "/caller-supplied"), "supplied", "supplied", 1
-	r.Snapshot = digest.Of([]any{r.Root, d.Hypothesis, c.contract, d.Range, d.Evidence, c.Unseen})
+	r.Snapshot = digest.Of([]any{r.Root, d.Hypothesis, c.Contract, d.Range, d.Evidence, c.Unseen})
 	r.Judge, r.Models = report.JudgeOf(selection), append(r.Models, res.Models...)
 	r.Decisions, r.Usage, r.FailedRequests = res.Decisions, res.Usage, res.Failed
-	r.Limitations, r.Notes = append(r.Limitations, c.Unseen...), append(r.Notes, c.notesOn(d)...)
+	r.Limitations, r.Notes = append(r.Limitations, c.Unseen...), append(r.Notes, c.NotesOn(d)...)
 	if selection.Judge == nil {
 		r.Limitations = append(r.Limitations, "The claim was not judged: "+selection.Reason+".")
 	}
@@ -37,19 +38,19 @@ func (c *checkedClaim) verification(ctx context.Context, selection judge.Selecti
 
 	v := &report.Verification{
 		SchemaVersion: report.SchemaVersion, Snapshot: r.Snapshot, Provenance: report.CallerSupplied, Report: r, Omitted: c.omitted,
-		ProvisionalVerdict: c.input.ProvisionalVerdict, ProvisionalConfidence: c.input.ProvisionalConfidence,
+		ProvisionalVerdict: c.Input.ProvisionalVerdict, ProvisionalConfidence: c.Input.ProvisionalConfidence,
 	}
 	if c.w != nil {
 		v.Provenance, v.SuggestedEvidence = report.LocalFilesChecked, c.suggest(ctx, d)
 	}
-	if d.Basis == verify.Unjudged || c.input.needsFiles() {
+	if d.Basis == verify.Unjudged || c.Input.NeedsFiles() {
 		v.Evidence = d.Evidence
 	}
 	return v
 }
 
-// notesOn says what a reader could not tell from the decision itself.
-func (c *checkedClaim) notesOn(d verify.Decision) []string {
+// NotesOn says what a reader could not tell from the decision itself.
+func (c *Checked) NotesOn(d verify.Decision) []string {
 	notes := slices.Clone(c.notes)
 	for _, e := range d.Evidence {
 		if c.w == nil {
@@ -57,10 +58,10 @@ func (c *checkedClaim) notesOn(d verify.Decision) []string {
 		}
 		path := c.fromRoot(e.Path)
 		if slices.Contains(c.w.Redacted(), path) {
-			notes = append(notes, redactionNote(e.Path))
+			notes = append(notes, evidence.RedactionNote(e.Path))
 		}
-		chosen := slices.ContainsFunc(c.input.Evidence, func(in EvidenceInput) bool { return in.ID == e.ID })
-		if !chosen && e.Path != c.Candidate.Path && c.w.tree.Untracked(path) {
+		chosen := slices.ContainsFunc(c.Input.Evidence, func(in EvidenceInput) bool { return in.ID == e.ID })
+		if !chosen && e.Path != c.Candidate.Path && c.w.Untracked(path) {
 			notes = append(notes, fmt.Sprintf("The evidence includes %s, which Git does not track.", e.Path))
 		}
 	}
@@ -75,9 +76,9 @@ func (c *checkedClaim) notesOn(d verify.Decision) []string {
 }
 
 // suggest finds, without sending it, the evidence that the decision lacks.
-func (c *checkedClaim) suggest(ctx context.Context, d verify.Decision) []verify.Place {
+func (c *Checked) suggest(ctx context.Context, d verify.Decision) []verify.Place {
 	wanted := d.Wanted()
-	if d.Status.Decided() && len(wanted) > 1 || d.Basis == verify.Unjudged && c.input.At != "" {
+	if d.Status.Decided() && len(wanted) > 1 || d.Basis == verify.Unjudged && c.Input.At != "" {
 		return nil
 	}
 	claim := verify.Claim{Candidate: d.Candidate, Evidence: slices.Clone(d.Evidence)}
@@ -90,13 +91,13 @@ func (c *checkedClaim) suggest(ctx context.Context, d verify.Decision) []verify.
 	return verify.Places(found[:min(len(found), maxSuggestions)])
 }
 
-// checkUnchanged fails if a file that any round quoted has changed since.
-func (c *checkedClaim) checkUnchanged(d verify.Decision) error {
+// CheckUnchanged fails if a file that any round quoted has changed since.
+func (c *Checked) CheckUnchanged(d verify.Decision) error {
 	for _, e := range d.Evidence {
 		if c.w == nil {
 			continue
 		}
-		if err := c.w.unchanged(c.fromRoot(e.Path)); err != nil {
+		if err := c.w.Unchanged(c.fromRoot(e.Path)); err != nil {
 			return evidenceError(e.ID, e.Path, err)
 		}
 	}

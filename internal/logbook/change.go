@@ -8,6 +8,7 @@ import (
 	"unicode"
 
 	"github.com/tracecheck/tracecheck/collect"
+	"github.com/tracecheck/tracecheck/internal/clip"
 	"github.com/tracecheck/tracecheck/internal/secrets"
 	"github.com/tracecheck/tracecheck/verify"
 )
@@ -137,7 +138,7 @@ func (e *editor) edit(f collect.File, h collect.Hunk, atBefore, atAfter int) Edi
 		to := min(r.End, from+maxEditLines-1)
 		more := func(n int) {
 			if n > 0 {
-				edit.Lines = append(edit.Lines, EditLine{Mark: mark, Text: "… " + count(n, "more line")})
+				edit.Lines = append(edit.Lines, EditLine{Mark: mark, Text: "… " + clip.Count(n, "more line")})
 			}
 		}
 		more(from - r.Start)

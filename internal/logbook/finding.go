@@ -66,9 +66,9 @@ func subjectOf(d verify.Decision) Subject {
 // evidence. Reports from Tracecheck 0.4.0 say too little.
 func (s Subject) Dismissible() bool { return s.Fingerprint != "" && s.EvidenceDigest != "" }
 
-// BindTo narrows an evidence digest to the places that a finding concerns,
+// bindTo narrows an evidence digest to the places that a finding concerns,
 // given a digest of those. Binding it again replaces them.
-func BindTo(evidenceDigest, places string) string { return unbound(evidenceDigest) + "+" + places }
+func bindTo(evidenceDigest, places string) string { return unbound(evidenceDigest) + "+" + places }
 
 func unbound(evidenceDigest string) string {
 	evidence, _, _ := strings.Cut(evidenceDigest, "+")

@@ -1,4 +1,4 @@
-package review
+package logbook
 
 import (
 	"slices"
@@ -7,7 +7,6 @@ import (
 	"github.com/tracecheck/tracecheck/collect"
 	"github.com/tracecheck/tracecheck/internal/checks/addedsecret"
 	"github.com/tracecheck/tracecheck/internal/digest"
-	"github.com/tracecheck/tracecheck/internal/logbook"
 	"github.com/tracecheck/tracecheck/internal/secrets"
 	"github.com/tracecheck/tracecheck/verify"
 )
@@ -15,10 +14,10 @@ import (
 // placesDigits is enough to notice a change, and too few to single out a credential.
 const placesDigits = 8
 
-// bindToPlaces adds to each evidence digest what excerpts cannot show: every
+// BindToPlaces adds to each evidence digest what excerpts cannot show: every
 // place that the finding lists, and which credential was redacted. A dismissal
 // goes by that digest, so it covers no more than the person saw.
-func bindToPlaces(change *collect.Change, decisions []verify.Decision) {
+func BindToPlaces(change *collect.Change, decisions []verify.Decision) {
 	files := placeReader{change, map[string]placedFile{}}
 	for i, d := range decisions {
 		var seen []string
@@ -38,7 +37,7 @@ func bindToPlaces(change *collect.Change, decisions []verify.Decision) {
 			}
 		}
 		if slices.Sort(seen); len(seen) > 0 && d.EvidenceDigest != "" {
-			decisions[i].EvidenceDigest = logbook.BindTo(d.EvidenceDigest, digest.Of(seen)[:placesDigits])
+			decisions[i].EvidenceDigest = bindTo(d.EvidenceDigest, digest.Of(seen)[:placesDigits])
 		}
 	}
 }

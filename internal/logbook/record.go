@@ -13,6 +13,7 @@ import (
 
 	"github.com/tracecheck/tracecheck/assess"
 	"github.com/tracecheck/tracecheck/collect"
+	"github.com/tracecheck/tracecheck/internal/clip"
 	"github.com/tracecheck/tracecheck/internal/compact"
 	"github.com/tracecheck/tracecheck/internal/digest"
 	"github.com/tracecheck/tracecheck/internal/report"
@@ -45,11 +46,11 @@ func (b *Book) review(r *report.Report, files []collect.File) *draft {
 			changed++
 		}
 	}
-	subject := fmt.Sprintf("%s against %s", count(changed, "changed file"), cmp.Or(r.BaseRef, fmt.Sprintf("%.12s", r.Base)))
-	t := b.draft(TraceReview, fmt.Sprintf("%s, %s: %s", r.Status, count(len(r.Findings()), "finding"), subject), header(r))
-	split := fmt.Sprintf("%s: %s", subject, count(len(r.Decisions), "claim"))
+	subject := fmt.Sprintf("%s against %s", clip.Count(changed, "changed file"), cmp.Or(r.BaseRef, fmt.Sprintf("%.12s", r.Base)))
+	t := b.draft(TraceReview, fmt.Sprintf("%s, %s: %s", r.Status, clip.Count(len(r.Findings()), "finding"), subject), header(r))
+	split := fmt.Sprintf("%s: %s", subject, clip.Count(len(r.Decisions), "claim"))
 	if r.Screens.Total > 0 {
-		split += fmt.Sprintf(", and %d of %s judged", r.Screens.Judged, count(r.Screens.Total, "screen"))
+		split += fmt.Sprintf(", and %d of %s judged", r.Screens.Judged, clip.Count(r.Screens.Total, "screen"))
 	}
 	root := t.add("r", reasoning.Node{Role: reasoning.Step, Kind: KindDecomposition, Text: split})
 	var parts []string
@@ -79,13 +80,6 @@ func header(r *report.Report) report.Report {
 
 func (t *draft) conclude(text string, parts ...string) {
 	t.add("s", reasoning.Node{Role: reasoning.Conclusion, Kind: KindStatus, Text: text, Edges: edges(reasoning.Merge, parts...)})
-}
-
-func count(n int, noun string) string {
-	if n != 1 {
-		noun += "s"
-	}
-	return fmt.Sprintf("%d %s", n, noun)
 }
 
 // Asked is what a verification was given beside its claim and evidence.
@@ -126,8 +120,8 @@ func (b *Book) verification(r *report.Report, asked Asked) *draft {
 // RecordAssessment stores the trace of an assessment of redacted input, and
 // sets and returns e.Trace. That is empty if nothing was stored.
 func (b *Book) RecordAssessment(e *assess.Evaluation, in assess.Input) string {
-	result := count(len(e.Priorities), "concern") + " to act on"
-	t := b.draft(TraceAssessment, result+": "+cmp.Or(in.Task, count(len(in.Files), "file")), e)
+	result := clip.Count(len(e.Priorities), "concern") + " to act on"
+	t := b.draft(TraceAssessment, result+": "+cmp.Or(in.Task, clip.Count(len(in.Files), "file")), e)
 	var seen []string
 	for _, text := range []string{in.Task, in.RepositoryContext} {
 		if text != "" {
@@ -169,7 +163,7 @@ func (t *draft) quality(e assess.Evaluation, of string, from []reasoning.Edge) s
 
 // RecordComparison stores a comparison of findings, and sets each row's Trace.
 func (b *Book) RecordComparison(c *report.Comparison, previous, current *report.Report) {
-	lines := []string{count(len(c.Rows), "finding")}
+	lines := []string{clip.Count(len(c.Rows), "finding")}
 	for _, row := range c.Rows {
 		lines = append(lines, fmt.Sprintf("%-19s  %.8s  %s  %s", row.Status, row.ID, cmp.Or(row.CurrentPath, row.Path), row.Check))
 	}
@@ -183,7 +177,7 @@ func (b *Book) RecordComparison(c *report.Comparison, previous, current *report.
 // been recorded.
 func (b *Book) RecordQualityComparison(previous, current *assess.Evaluation) {
 	lines := []string{fmt.Sprintf("%s, %d improved, %d regressed",
-		count(len(current.Comparison), "dimension"), len(current.Improvements), len(current.Regressions))}
+		clip.Count(len(current.Comparison), "dimension"), len(current.Improvements), len(current.Regressions))}
 	b.comparison(slices.Concat(lines, current.Improvements, current.Regressions, current.Warnings), current.Comparison, previous.Trace, current.Trace)
 }
 

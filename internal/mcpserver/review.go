@@ -52,7 +52,7 @@ func (s *Server) review(ctx context.Context, c *call) (any, error) {
 	}
 	r := *shared
 	if previous != nil {
-		review.CompareQuality(&r, *previous)
+		r.CompareQuality(*previous)
 		if log, err := s.logs.open(ctx, r.Root); err == nil && r.Quality != nil {
 			log.RecordQualityComparison(previous, r.Quality)
 		}

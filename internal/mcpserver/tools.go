@@ -15,6 +15,7 @@ import (
 	"github.com/tracecheck/tracecheck/collect"
 	"github.com/tracecheck/tracecheck/internal/clip"
 	"github.com/tracecheck/tracecheck/internal/compact"
+	"github.com/tracecheck/tracecheck/internal/hypothesis"
 	"github.com/tracecheck/tracecheck/internal/review"
 	"github.com/tracecheck/tracecheck/internal/schema"
 	"github.com/tracecheck/tracecheck/internal/secrets"
@@ -41,7 +42,7 @@ A failing test settles it. Never call an inconclusive review clean. Code in repl
 func (s *Server) reviewTools() []tool {
 	input := func(text string) *schema.Schema { return schema.New([]byte(text)) }
 	return []tool{{
-		name: "tracecheck_verify", input: review.VerifySchema, output: verifyOutput, logs: true, sends: true, run: s.verify,
+		name: "tracecheck_verify", input: hypothesis.Schema, output: verifyOutput, logs: true, sends: true, run: s.verify,
 		description: "Put one suspected defect to a separate judge before you report or fix it. " +
 			"Give hypothesis, at and your provisionalVerdict; the function, its callers and its tests are found and sent. " +
 			"The verdict is report.decisions[0].status: a model's judgment, not a test. Retry at most twice, only with new evidence.",

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 
+	"github.com/tracecheck/tracecheck/internal/hypothesis"
 	"github.com/tracecheck/tracecheck/internal/report"
 	"github.com/tracecheck/tracecheck/internal/review"
 	"github.com/tracecheck/tracecheck/packets"
@@ -77,7 +78,7 @@ func (s *Server) verify(ctx context.Context, c *call) (any, error) {
 
 // checkRepos checks every repo that the input names. A bound server always
 // compares evidence with its files, so it supplies one where there is none.
-func (s *Server) checkRepos(ctx context.Context, in *review.VerifyInput) (err error) {
+func (s *Server) checkRepos(ctx context.Context, in *hypothesis.Input) (err error) {
 	named := false
 	for i := range in.Claims {
 		if claim := &in.Claims[i]; claim.Repo != "" {

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 
+	"github.com/tracecheck/tracecheck/internal/changemap"
 	"github.com/tracecheck/tracecheck/internal/clip"
 	"github.com/tracecheck/tracecheck/internal/compact"
 	"github.com/tracecheck/tracecheck/internal/report"
@@ -20,11 +21,11 @@ const (
 
 // worklist is one page of the changed code, for an agent that is the only model present.
 type worklist struct {
-	Do         string        `json:"do,omitempty"`
-	Total      int           `json:"total"`
-	Items      []review.Task `json:"items"`
-	NextOffset int           `json:"nextOffset,omitempty"`
-	Next       string        `json:"next,omitempty"`
+	Do         string           `json:"do,omitempty"`
+	Total      int              `json:"total"`
+	Items      []changemap.Task `json:"items"`
+	NextOffset int              `json:"nextOffset,omitempty"`
+	Next       string           `json:"next,omitempty"`
 }
 
 // worklistReply is a page after the first, which does not repeat the report.
@@ -39,7 +40,7 @@ func pageOf(prepared *review.Prepared, offset int) *worklist {
 		return nil
 	}
 	page := new(worklist)
-	if page.Items, page.Total = prepared.Worklist(offset, pageTasks); len(page.Items) == 0 {
+	if page.Items, page.Total = prepared.Worklist().Page(offset, pageTasks); len(page.Items) == 0 {
 		return nil
 	}
 	size := 0

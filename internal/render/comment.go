@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/tracecheck/tracecheck/internal/clip"
 	"github.com/tracecheck/tracecheck/internal/report"
 	"github.com/tracecheck/tracecheck/verify"
 )
@@ -171,12 +172,7 @@ func listed(d verify.Decision) string {
 func placeOf(d verify.Decision) string { return Code(fmt.Sprintf("%s:%d", d.Path, d.Range.Start)) }
 
 // sentence is [Prose] of a bounded length.
-func sentence(s string) string {
-	if len(s) > maxSentence {
-		s = strings.ToValidUTF8(s[:maxSentence], "") + "…"
-	}
-	return Prose(s)
-}
+func sentence(s string) string { return Prose(clip.Text(s, maxSentence)) }
 
 func each[T any](items []T, show func(T) string) []string {
 	out := make([]string, len(items))

@@ -1,4 +1,4 @@
-package review
+package reproduce
 
 import (
 	"context"
@@ -19,8 +19,8 @@ import (
 	"github.com/tracecheck/tracecheck/internal/syntax"
 )
 
-// baseline is a copy of the code before a finding's change, with the test added.
-type baseline struct {
+// Baseline is a copy of the code before a finding's change, with the test added.
+type Baseline struct {
 	*scratch.Copy
 	run logbook.Baseline
 	// source is the finding's file, in the repository, and original is in the working tree.
@@ -29,9 +29,10 @@ type baseline struct {
 	lacks []string
 }
 
-// copyBaseline prepares the run of a command, typed in dir, on what f was reviewed against.
-func copyBaseline(ctx context.Context, repo *collect.Repository, book *logbook.Book, f logbook.Finding, command []string, dir string) (*baseline, error) {
-	if repo == nil || !filepath.IsLocal(dir) {
+// CopyBaseline prepares the run of c on what f was reviewed against. The caller
+// must remove the copy.
+func CopyBaseline(ctx context.Context, repo *collect.Repository, book *logbook.Book, f logbook.Finding, c Command) (*Baseline, error) {
+	if repo == nil || !filepath.IsLocal(c.Dir) {
 		return nil, errors.New("--baseline copies the repository, so run it inside one")
 	}
 	r, err := book.Report(f.Trace)
@@ -46,12 +47,12 @@ func copyBaseline(ctx context.Context, repo *collect.Repository, book *logbook.B
 	if err != nil {
 		return nil, err
 	}
-	b := &baseline{source: f.File(), original: filepath.Join(repo.Root, f.File())}
+	b := &Baseline{source: f.File(), original: filepath.Join(repo.Root, f.File())}
 	if b.Copy, err = scratch.Make(ctx, repo, commit, tree.Paths()); err != nil {
 		return nil, err
 	}
 	b.run.Commit = commit
-	b.run.Added, err = b.tests(tree, r.Coverage, command, namedFiles(command, repo.Root, dir))
+	b.run.Added, err = b.tests(tree, r.Coverage, c.Args, namedFiles(c.Args, repo.Root, c.Dir))
 	for _, name := range b.run.Added {
 		err = errors.Join(err, b.Add(name))
 	}
@@ -64,7 +65,7 @@ func copyBaseline(ctx context.Context, repo *collect.Repository, book *logbook.B
 // tests picks what the baseline needs in order to run the command: the new or
 // edited tests that the command points to, or else all of them, and their fixtures.
 // Another test of the change may need new code, and would fail for that alone.
-func (b *baseline) tests(tree collect.Tree, reviewed []collect.Coverage, command []string, named map[string]string) ([]string, error) {
+func (b *Baseline) tests(tree collect.Tree, reviewed []collect.Coverage, command []string, named map[string]string) ([]string, error) {
 	names := slices.DeleteFunc(regexp.MustCompile(`\w+`).FindAllString(strings.Join(command[1:], " "), -1), func(word string) bool {
 		return !strings.Contains(strings.ToLower(word), "test") || slices.Contains([]string{"test", "tests", "pytest", "unittest", "vitest"}, word)
 	})
@@ -113,7 +114,7 @@ func (b *baseline) tests(tree collect.Tree, reviewed []collect.Coverage, command
 }
 
 // gainedTest reports whether a test inside the finding's file has new lines.
-func (b *baseline) gainedTest(tree collect.Tree) bool {
+func (b *Baseline) gainedTest(tree collect.Tree) bool {
 	now, _ := tree.Read(b.source) // a file that is gone has none
 	was, _ := b.Read(b.source)
 	parsed := syntax.NewCache().Parse(b.source, now)
@@ -132,10 +133,10 @@ func supportsTests(name string) bool {
 	return lang.IsFixture(name) || !lang.Of(name).IsSource() || path.Base(name) == "conftest.py"
 }
 
-// try runs the command in the copy.
-func (b *baseline) try(ctx context.Context, req ProveRequest, dir string) (*logbook.Baseline, error) {
-	start := func(ctx context.Context) *exec.Cmd { return b.Command(ctx, req.Command, dir, b.source) }
-	err := reproduce(ctx, req, start, &b.run.Attempt)
+// Try runs c in the copy.
+func (b *Baseline) Try(ctx context.Context, c Command) (*logbook.Baseline, error) {
+	start := func(ctx context.Context) *exec.Cmd { return b.Command(ctx, c.Args, c.Dir, b.source) }
+	err := c.attempt(ctx, start, &b.run.Attempt)
 	if b.run.Problem == "" && strings.Contains(b.run.Output, b.original) {
 		b.run.Problem = "it loaded " + b.source + " from the working tree, and not from the copy"
 	}

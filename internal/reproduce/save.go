@@ -1,4 +1,4 @@
-package review
+package reproduce
 
 import (
 	"errors"
@@ -12,8 +12,8 @@ import (
 	"github.com/tracecheck/tracecheck/internal/lang"
 )
 
-// checkTestPath says why a model's path may not become a file under root.
-func checkTestPath(root, name string) error {
+// CheckTestPath says why a model's path may not become a file under root.
+func CheckTestPath(root, name string) error {
 	// No part starts with a dot, which rules out .git and what tools run by themselves.
 	const part, longest = `[\pL\pN_]([\pL\pN_.+@ -]*[\pL\pN_])?`, 200
 	if len(name) > longest || !regexp.MustCompile(`^(`+part+`/)*`+part+`$`).MatchString(name) || !filepath.IsLocal(name) {
@@ -42,8 +42,8 @@ func checkTestPath(root, name string) error {
 	return nil
 }
 
-// saveTest creates a file that [checkTestPath] passed, whole or not at all.
-func saveTest(dir, name, content string) error {
+// SaveTest creates a file that [CheckTestPath] passed, whole or not at all.
+func SaveTest(dir, name, content string) error {
 	root, err := os.OpenRoot(dir)
 	if err != nil {
 		return err

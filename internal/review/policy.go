@@ -53,7 +53,7 @@ func (p *Prepared) annotate(book *logbook.Book, decisions []verify.Decision) (no
 }
 
 func (p *Prepared) applyOutcomes(book *logbook.Book, decisions []verify.Decision) (notes []string) {
-	bindToPlaces(p.change, decisions)
+	logbook.BindToPlaces(p.change, decisions)
 	if p.request.PolicyFrom == "" {
 		book.Annotate(decisions, p.dismissals)
 		return nil

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/tracecheck/tracecheck/assess"
+	"github.com/tracecheck/tracecheck/internal/changemap"
 	"github.com/tracecheck/tracecheck/internal/logbook"
 	"github.com/tracecheck/tracecheck/internal/report"
 	"github.com/tracecheck/tracecheck/internal/secrets"
@@ -89,4 +90,9 @@ func (r Request) budget() *judge.Budget {
 		tokens = tokensPerRequest * min(max(r.MaxRequests, defaultMaxRequests), most)
 	}
 	return &judge.Budget{Requests: r.MaxRequests, Tokens: tokens}
+}
+
+// Worklist returns what a model would have been asked to read.
+func (p *Prepared) Worklist() changemap.Worklist {
+	return changemap.Worklist{Change: p.change, Finder: p.finder, Claims: p.claims}
 }

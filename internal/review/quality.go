@@ -5,7 +5,6 @@ import (
 	"context"
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/tracecheck/tracecheck/assess"
 	"github.com/tracecheck/tracecheck/internal/clip"
@@ -26,7 +25,7 @@ func (p *Prepared) assessable() []packets.Packet {
 }
 
 func (p *Prepared) qualityInput(packet packets.Packet) assess.Input {
-	in := assess.Input{Task: p.request.Task, RepositoryContext: p.request.Context, Scope: reviewScope(p.Plan.Base)}
+	in := assess.Input{Task: p.request.Task, RepositoryContext: p.request.Context, Scope: report.QualityScope(p.Plan.Base)}
 	if p.packetCount > 1 {
 		in.Scope = digest.Of([]any{p.Plan.Base, packet.ChangedPaths})
 	}
@@ -46,12 +45,6 @@ func (p *Prepared) qualityInput(packet packets.Packet) assess.Input {
 	return in
 }
 
-// reviewScope is the scope of a review of one packet. It names the baseline
-// and not the checkout, so evaluations compare across machines.
-func reviewScope(base string) string { return reviewScopePrefix + base }
-
-const reviewScopePrefix = "review:"
-
 // assessQuality spends what is left of the budget on the 19 dimensions, and
 // returns the first failure.
 func (p *Prepared) assessQuality(ctx context.Context, j judge.Judge, r *report.Report, cache judge.Cache, budget *judge.Budget) (failure error) {
@@ -62,7 +55,7 @@ func (p *Prepared) assessQuality(ctx context.Context, j judge.Judge, r *report.R
 		r.Quality, r.PacketQualities = &r.PacketQualities[0].Evaluation, nil
 	}
 	if p.request.Previous != nil {
-		CompareQuality(r, *p.request.Previous)
+		r.CompareQuality(*p.request.Previous)
 	}
 	return failure
 }
@@ -114,28 +107,4 @@ func (p *Prepared) assessPackets(ctx context.Context, by judge.Judge, r *report.
 		r.Notes = append(r.Notes, "The request budget left no room to assess the quality of "+clip.List(unfunded)+".")
 	}
 	return failure
-}
-
-// CompareQuality compares a report's quality with an earlier evaluation, or
-// notes why it cannot. It replaces the report's Quality and Notes rather than
-// write through them, so r may be a shallow copy of a shared report.
-func CompareQuality(r *report.Report, previous assess.Evaluation) {
-	note := func(text string) { r.Notes = append(slices.Clip(r.Notes), text) }
-	switch {
-	case len(r.PacketQualities) > 0:
-		note("Quality was not compared: this review has several packets, whose scores are never merged.")
-		return
-	case r.Quality == nil:
-		note("Quality was not compared: this review assessed none.")
-		return
-	}
-	if base, ok := strings.CutPrefix(previous.Scope, reviewScopePrefix); ok && base != r.Base {
-		note(fmt.Sprintf("The earlier review had another base (%.8s), so its scores are of a different change.", base))
-		previous.Scope = r.Quality.Scope
-	}
-	compared := assess.Compare(previous, *r.Quality)
-	for _, warning := range compared.Warnings[min(len(r.Quality.Warnings), len(compared.Warnings)):] {
-		note(warning)
-	}
-	r.Quality = &compared
 }

@@ -8,13 +8,11 @@ import (
 	"slices"
 	"time"
 
-	"github.com/tracecheck/tracecheck/collect"
 	"github.com/tracecheck/tracecheck/internal/clip"
 	"github.com/tracecheck/tracecheck/internal/models"
 	"github.com/tracecheck/tracecheck/internal/report"
 	"github.com/tracecheck/tracecheck/internal/secrets"
 	"github.com/tracecheck/tracecheck/packets"
-	"github.com/tracecheck/tracecheck/verify"
 )
 
 // Review collects a change and decides its candidates. See [Prepared.Review].
@@ -46,7 +44,7 @@ func (p *Prepared) Review(ctx context.Context) (*report.Report, error) {
 	}
 
 	r := p.newReport(result)
-	failure := recordGaps(r, result.Unreviewed, cmp.Or(result.refused, "the budget ran out; raise --max-requests or --max-tokens"))
+	failure := r.RecordGaps(result.Unreviewed, cmp.Or(result.refused, "the budget ran out; raise --max-requests or --max-tokens"))
 	// A judge that answered no claim is not asked about quality either.
 	if result.refused == "" && (failure == nil || len(r.Models) > 0) {
 		failure = cmp.Or(failure, p.assessQuality(asking, m.Judge, r, p.answers(book, m.Info), budget))
@@ -96,37 +94,6 @@ func (p *Prepared) newReport(result decided) *report.Report {
 			"The changed code was not judged: no judge is set up. "+models.Advice(p.service.Getenv)+". To accept proofs alone, pass --judge static.")
 	}
 	return r
-}
-
-// recordGaps marks the files whose candidates were not fully judged, and
-// returns the first failure among the causes.
-func recordGaps(r *report.Report, gaps []verify.Gap, unfunded string) (failure error) {
-	type cause struct{ packet, why string }
-	var order []cause
-	places, reasons := map[cause][]string{}, map[string]collect.Reason{}
-	for _, gap := range gaps {
-		c := gap.Candidate
-		r.Unreviewed = append(r.Unreviewed, report.Unreviewed{ID: c.ID, Check: c.Check, Path: c.Path, Range: c.Range, Reason: gap.Reason})
-		key := cause{gap.Packet, unfunded}
-		if gap.Err != nil {
-			key.why, failure = gap.Err.Error(), cmp.Or(failure, gap.Err)
-		}
-		if places[key] == nil {
-			order = append(order, key)
-		}
-		places[key] = append(places[key], fmt.Sprintf("%s:%d", c.Path, c.Range.Start))
-		reasons[c.Path] = cmp.Or(reasons[c.Path], gap.Reason)
-	}
-	for _, key := range order {
-		r.Limitations = append(r.Limitations,
-			fmt.Sprintf("Review incomplete for packet %.7s: %s. Not judged: %s.", key.packet, key.why, clip.List(slices.Compact(places[key]))))
-	}
-	for i, row := range r.Coverage {
-		if reason, ok := reasons[row.Path]; ok {
-			r.Coverage[i].State, r.Coverage[i].Reason = collect.Failed, reason
-		}
-	}
-	return failure
 }
 
 // checkFreshness marks the report stale if a file that any round or proof relied

@@ -8,11 +8,13 @@ import (
 	"slices"
 
 	"github.com/tracecheck/tracecheck/collect"
+	"github.com/tracecheck/tracecheck/internal/hypothesis"
 	"github.com/tracecheck/tracecheck/internal/logbook"
 	"github.com/tracecheck/tracecheck/internal/models"
 	"github.com/tracecheck/tracecheck/internal/report"
 	"github.com/tracecheck/tracecheck/internal/secrets"
 	"github.com/tracecheck/tracecheck/internal/tasks"
+	"github.com/tracecheck/tracecheck/internal/workspace"
 	"github.com/tracecheck/tracecheck/judge"
 	"github.com/tracecheck/tracecheck/verify"
 )
@@ -20,7 +22,7 @@ import (
 // VerifyRequest asks for a verdict on each claim of an input.
 type VerifyRequest struct {
 	Judging
-	Input VerifyInput
+	Input hypothesis.Input
 	// Repo replaces the input's repo.
 	Repo string
 	// Dir stands in when no repo is named: for the log, and for the files of a
@@ -52,18 +54,15 @@ func (s *Service) Verify(ctx context.Context, req VerifyRequest) (report.Verific
 	}
 	all := make([]*report.Verification, len(v.claims))
 	for i, c := range v.claims {
-		all[i] = c.verification(ctx, v.selection.Selection, results[i])
-		if err := c.checkUnchanged(all[i].Decision()); err != nil {
+		all[i] = c.Verification(ctx, v.selection.Selection, results[i])
+		if err := c.CheckUnchanged(all[i].Decision()); err != nil {
 			return report.Verifications{}, v.about(i, err)
 		}
 	}
 	for i, c := range v.claims {
 		book.Annotate(all[i].Report.Decisions, shared)
 		all[i].Settle()
-		asked := logbook.Asked{Contract: c.contract, Provisional: c.input.ProvisionalVerdict}
-		if c.w != nil {
-			asked.Dir = c.fromRoot(".")
-		}
+		asked := logbook.Asked{Contract: c.Contract, Provisional: c.Input.ProvisionalVerdict, Dir: c.Dir()}
 		all[i].Trace = book.RecordVerification(all[i].Report, asked)
 	}
 	return secrets.Scrub(report.Verifications{Verifications: all}), nil
@@ -89,11 +88,11 @@ func (s *Service) VerifyDryRun(ctx context.Context, req VerifyRequest) (*report.
 		claims := []verify.Claim{c.Claim}
 		requests := verify.Requests(info, claims, v.options(i, nil))
 		dry.Requests = append(dry.Requests, report.Body{Model: info.Model, Request: requests[0]})
-		dry.Notes = append(dry.Notes, c.notesOn(verify.Decision{Evidence: c.Evidence})...)
+		dry.Notes = append(dry.Notes, c.NotesOn(verify.Decision{Evidence: c.Evidence})...)
 		if verify.Estimate(info, claims, v.options(i, book.Cache(info))).Cached > 0 {
 			dry.Notes = append(dry.Notes, fmt.Sprintf("requests[%d] has a logged answer, and would be sent only with --no-cache.", i))
 		}
-		if c.input.gathers() {
+		if c.Input.Gathers() {
 			dry.Notes = append(dry.Notes, fmt.Sprintf("If requests[%d] leaves its claim undecided, up to two more would add evidence from the repository.", i))
 		}
 	}
@@ -104,12 +103,12 @@ func (s *Service) VerifyDryRun(ctx context.Context, req VerifyRequest) (*report.
 type verifying struct {
 	VerifyRequest
 	selection models.Set
-	w         *workspace // nil if no claim needed files
-	claims    []*checkedClaim
+	w         *workspace.Workspace // nil if no claim needed files
+	claims    []*hypothesis.Checked
 }
 
 func (s *Service) prepareVerify(ctx context.Context, req VerifyRequest) (*verifying, error) {
-	inputs, repo, err := req.Input.claims(req.Repo)
+	inputs, repo, err := req.Input.Validate(req.Repo)
 	if err != nil {
 		return nil, err
 	}
@@ -120,17 +119,17 @@ func (s *Service) prepareVerify(ctx context.Context, req VerifyRequest) (*verify
 	if v.selection, err = s.Models(req.Judging, judge.Defaults{}); err != nil {
 		return nil, err
 	}
-	if repo != "" || slices.ContainsFunc(inputs, ClaimInput.needsFiles) {
-		if v.w, err = openWorkspace(ctx, cmp.Or(repo, req.Dir, "."), req.Input.IncludeUntracked); err != nil {
+	if repo != "" || slices.ContainsFunc(inputs, hypothesis.ClaimInput.NeedsFiles) {
+		if v.w, err = workspace.Open(ctx, cmp.Or(repo, req.Dir, "."), req.Input.IncludeUntracked); err != nil {
 			return nil, err
 		}
 	}
 	for i, in := range inputs {
 		w := v.w
-		if repo == "" && !in.needsFiles() {
+		if repo == "" && !in.NeedsFiles() {
 			w = nil
 		}
-		c, err := checkClaim(ctx, w, in, req.Base)
+		c, err := hypothesis.Check(ctx, w, in, req.Base)
 		if err != nil {
 			return nil, v.about(i, err)
 		}
@@ -144,14 +143,14 @@ func (v *verifying) openLog(ctx context.Context, s *Service) (book *logbook.Book
 	if v.w == nil {
 		return s.bookAt(ctx, v.Dir, v.Judging), shared, nil
 	}
-	policy, err := v.w.repo.Policy(ctx, collect.Options{})
+	policy, err := v.w.Repo.Policy(ctx, collect.Options{})
 	if err == nil {
 		shared, err = logbook.LoadDismissals(policy)
 	}
 	if err != nil {
 		return nil, shared, err
 	}
-	return s.openBook(v.w.repo, v.Judging), shared, nil
+	return s.openBook(v.w.Repo, v.Judging), shared, nil
 }
 
 // about says which of a list of claims an error concerns.
@@ -164,11 +163,11 @@ func (v *verifying) about(i int, err error) error {
 
 func (v *verifying) options(i int, cache judge.Cache) verify.Options {
 	c, n := v.claims[i], len(v.claims)
-	opts := verify.Options{Task: c.contract, Trim: c.input.At != "", Cache: cache}
+	opts := verify.Options{Task: c.Contract, Trim: c.Input.At != "", Cache: cache}
 	if v.MaxRequests > 0 {
 		opts.Budget = &judge.Budget{Requests: (v.MaxRequests + n - 1 - i) / n, Tokens: math.MaxInt}
 	}
-	if c.input.gathers() {
+	if c.Input.Gathers() {
 		opts.Gatherer = c
 	}
 	return opts

@@ -9,6 +9,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/tracecheck/tracecheck/internal/hypothesis"
 	"github.com/tracecheck/tracecheck/internal/judgetest"
 	"github.com/tracecheck/tracecheck/internal/report"
 	"github.com/tracecheck/tracecheck/internal/review"
@@ -38,9 +39,9 @@ func checkoutOf(t testing.TB, files map[string]string) string {
 	return dir
 }
 
-func verifyIn(t *testing.T, s *judgetest.Server, dir string, claim review.ClaimInput) (report.Verifications, error) {
+func verifyIn(t *testing.T, s *judgetest.Server, dir string, claim hypothesis.ClaimInput) (report.Verifications, error) {
 	service := review.Service{Getenv: s.Getenv, Warn: func(message string) { t.Error(message) }}
-	return service.Verify(t.Context(), review.VerifyRequest{Repo: dir, Input: review.VerifyInput{ClaimInput: claim}})
+	return service.Verify(t.Context(), review.VerifyRequest{Repo: dir, Input: hypothesis.Input{ClaimInput: claim}})
 }
 
 func TestVerifyChecksFilesAfterTheJudge(t *testing.T) {
@@ -57,7 +58,7 @@ func TestVerifyChecksFilesAfterTheJudge(t *testing.T) {
 			}
 			return judge.Answer{}
 		})
-		_, err := verifyIn(t, s, dir, review.ClaimInput{Hypothesis: "total can be zero", At: "rate.py:2"})
+		_, err := verifyIn(t, s, dir, hypothesis.ClaimInput{Hypothesis: "total can be zero", At: "rate.py:2"})
 		if err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %s", err, want)
 		}
@@ -68,13 +69,13 @@ func TestVerifyRefusesInputOverItsLimits(t *testing.T) {
 	dir := checkoutOf(t, map[string]string{
 		"rate.py": rateSource, "wide.txt": strings.Repeat("界", 20001), "huge.txt": strings.Repeat("x\n", 1<<20+1), "image": "a\x00b",
 	})
-	quoting := func(path string) review.ClaimInput {
-		return review.ClaimInput{Hypothesis: "h", At: "rate.py:2", Evidence: []review.EvidenceInput{
+	quoting := func(path string) hypothesis.ClaimInput {
+		return hypothesis.ClaimInput{Hypothesis: "h", At: "rate.py:2", Evidence: []hypothesis.EvidenceInput{
 			{ID: "big", Path: path, StartLine: 1, EndLine: new(1), Role: packets.Contract},
 		}}
 	}
 	s := judgetest.New(t, nil)
-	for want, claim := range map[string]review.ClaimInput{
+	for want, claim := range map[string]hypothesis.ClaimInput{
 		"big (wide.txt): it brings the evidence to 60003 bytes": quoting("wide.txt"),
 		"big (huge.txt): the file has 2097154 bytes":            quoting("huge.txt"),
 		"big (image): it is a binary file":                      quoting("image"),
@@ -104,8 +105,8 @@ func TestSecretsStayOutOfEvidenceAndVerifications(t *testing.T) {
 		t.Fatal(err)
 	}
 	shown, _ := json.Marshal(found[0])
-	var in review.VerifyInput
-	if err := review.VerifySchema.Decode("evidence", shown, &in); err != nil {
+	var in hypothesis.Input
+	if err := hypothesis.Schema.Decode("evidence", shown, &in); err != nil {
 		t.Fatal(err)
 	}
 	claim := in.ClaimInput
@@ -138,7 +139,7 @@ func TestJudgeIsToldOfCallersThatDidNotFit(t *testing.T) {
 		files[string(name)+".py"] = summarySource
 	}
 	s := judgetest.New(t, nil)
-	if _, err := verifyIn(t, s, checkoutOf(t, files), review.ClaimInput{Hypothesis: "total can be zero", At: "rate.py:2"}); err != nil {
+	if _, err := verifyIn(t, s, checkoutOf(t, files), hypothesis.ClaimInput{Hypothesis: "total can be zero", At: "rate.py:2"}); err != nil {
 		t.Fatal(err)
 	}
 	if state := s.Requests()[0].State; !strings.Contains(state, "more callers than those shown") {

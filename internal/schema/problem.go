@@ -8,6 +8,8 @@ import (
 	"strings"
 
 	"github.com/santhosh-tekuri/jsonschema/v5"
+
+	"github.com/tracecheck/tracecheck/internal/clip"
 )
 
 const (
@@ -45,10 +47,7 @@ func (e *Error) Error() string {
 		if p.Field != "" {
 			line = p.Field + ": " + line
 		}
-		if len(line) > maxMessageBytes {
-			line = strings.ToValidUTF8(line[:maxMessageBytes], "") + "…"
-		}
-		b.WriteString("\n  " + line)
+		b.WriteString("\n  " + clip.Text(line, maxMessageBytes))
 	}
 	return b.String()
 }

@@ -1,4 +1,4 @@
-package review
+package workspace
 
 import (
 	"context"
@@ -24,7 +24,7 @@ func cutSymbol(text string) (path, name string, ok bool) {
 }
 
 // locateSymbol finds the one declaration of a name, in a typed path if there is one.
-func (w *workspace) locateSymbol(ctx context.Context, typed, name string) (location, error) {
+func (w *Workspace) locateSymbol(ctx context.Context, typed, name string) (location, error) {
 	var file location
 	var err error
 	if typed != "" {
@@ -53,18 +53,18 @@ func (w *workspace) locateSymbol(ctx context.Context, typed, name string) (locat
 		return file, errors.New("not every file that may declare it could be read; name its file, as in PATH:NAME or PATH:LINE")
 	case len(found) == 0:
 		return file, fmt.Errorf("no function, type or constant has this name; %s", w.adviceOn(ctx, name))
-	case !w.sendable(found[0].Path):
+	case !w.Sendable(found[0].Path):
 		return file, fmt.Errorf("it is declared in a file that Git does not track; to have that quoted, name %s", choices[0])
 	}
 	return location{found[0].Path, collect.Range{Start: found[0].Line, End: found[0].Line}}, nil
 }
 
 // adviceOn says what may have been meant by a name that nothing declares.
-func (w *workspace) adviceOn(ctx context.Context, name string) string {
+func (w *Workspace) adviceOn(ctx context.Context, name string) string {
 	var declared, using []string
 	for _, l := range w.Index.Lookalikes(ctx, name) {
 		switch {
-		case w.excluded(l.Path) || !w.sendable(l.Path):
+		case w.excluded(l.Path) || !w.Sendable(l.Path):
 		case l.Declared:
 			declared = append(declared, l.Path+":"+l.Name)
 		default:

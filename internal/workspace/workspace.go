@@ -1,4 +1,6 @@
-package review
+// Package workspace finds and quotes the places that a user names in a working
+// tree, outside any review.
+package workspace
 
 import (
 	"context"
@@ -26,12 +28,12 @@ const maxEvidenceFileBytes = 2 << 20
 
 var errOutside = errors.New("the path leads out of the repository")
 
-// workspace is a working tree, seen from one of its folders. Each file is read
+// Workspace is a working tree, seen from one of its folders. Each file is read
 // once, so that all of a verification quotes one version of it. Paths are
 // relative to the repository's root unless they are called typed.
-type workspace struct {
-	repo *collect.Repository
-	dir  string // absolute, with symlinks resolved
+type Workspace struct {
+	Repo *collect.Repository
+	Dir  string // absolute, with symlinks resolved
 	tree collect.Tree
 	// exclude holds the config's globs, and excluded applies them.
 	exclude  []string
@@ -42,14 +44,15 @@ type workspace struct {
 	*evidence.Finder
 }
 
-func openWorkspace(ctx context.Context, dir string, includeUntracked bool) (*workspace, error) {
+// Open opens the working tree around dir.
+func Open(ctx context.Context, dir string, includeUntracked bool) (*Workspace, error) {
 	repo, err := collect.Open(ctx, dir)
 	if err != nil {
 		return nil, err
 	}
-	w := &workspace{repo: repo, named: map[string]bool{}, allUntracked: includeUntracked}
-	if w.dir, err = filepath.Abs(dir); err == nil {
-		w.dir, err = filepath.EvalSymlinks(w.dir)
+	w := &Workspace{Repo: repo, named: map[string]bool{}, allUntracked: includeUntracked}
+	if w.Dir, err = filepath.Abs(dir); err == nil {
+		w.Dir, err = filepath.EvalSymlinks(w.Dir)
 	}
 	if err == nil {
 		w.tree, err = repo.WorkingTree(ctx)
@@ -61,16 +64,20 @@ func openWorkspace(ctx context.Context, dir string, includeUntracked bool) (*wor
 		return nil, err
 	}
 	parses := syntax.NewCache()
-	w.Finder = &evidence.Finder{Files: evidence.NewFiles(w.read), Index: xref.New(w.tree, parses, xref.Options{Sendable: w.sendable}), Parses: parses}
+	w.Finder = &evidence.Finder{Files: evidence.NewFiles(w.read), Index: xref.New(w.tree, parses, xref.Options{Sendable: w.Sendable}), Parses: parses}
 	return w, nil
 }
 
-func (w *workspace) sendable(path string) bool {
+// Untracked reports whether Git does not track a file.
+func (w *Workspace) Untracked(path string) bool { return w.tree.Untracked(path) }
+
+// Sendable reports whether a file that was only found may be quoted.
+func (w *Workspace) Sendable(path string) bool {
 	return !w.excluded(path) && (w.allUntracked || w.named[path] || !w.tree.Untracked(path))
 }
 
-func (w *workspace) loadExclusions(ctx context.Context) error {
-	policy, err := w.repo.Policy(ctx, collect.Options{})
+func (w *Workspace) loadExclusions(ctx context.Context) error {
+	policy, err := w.Repo.Policy(ctx, collect.Options{})
 	if err != nil {
 		return err
 	}
@@ -83,9 +90,9 @@ func (w *workspace) loadExclusions(ctx context.Context) error {
 	return err
 }
 
-// resolve finds the file that a typed path names from w.dir. It must lie within
+// Resolve finds the file that a typed path names from w.Dir. It must lie within
 // the folder bound. A backslash separates folders unless a name really has one.
-func (w *workspace) resolve(typed, bound string) (string, error) {
+func (w *Workspace) Resolve(typed, bound string) (string, error) {
 	path, err := w.resolveAsTyped(typed, bound)
 	if errors.Is(err, fs.ErrNotExist) && strings.Contains(typed, `\`) {
 		path, err = w.resolveAsTyped(strings.ReplaceAll(typed, `\`, "/"), bound)
@@ -93,10 +100,10 @@ func (w *workspace) resolve(typed, bound string) (string, error) {
 	return path, err
 }
 
-func (w *workspace) resolveAsTyped(typed, bound string) (string, error) {
+func (w *Workspace) resolveAsTyped(typed, bound string) (string, error) {
 	full := filepath.Clean(typed)
 	if !filepath.IsAbs(full) {
-		if full = filepath.Join(w.dir, typed); !within(bound, full) {
+		if full = filepath.Join(w.Dir, typed); !within(bound, full) {
 			return "", errOutside
 		}
 	}
@@ -107,7 +114,7 @@ func (w *workspace) resolveAsTyped(typed, bound string) (string, error) {
 	if full = filepath.Join(parent, filepath.Base(full)); !within(bound, full) {
 		return "", errOutside
 	}
-	path := relative(w.repo.Root, full)
+	path := Relative(w.Repo.Root, full)
 	if slices.ContainsFunc(strings.Split(path, "/"), func(name string) bool { return strings.EqualFold(name, ".git") }) {
 		return "", errors.New("the path leads into Git's own files")
 	}
@@ -116,11 +123,11 @@ func (w *workspace) resolveAsTyped(typed, bound string) (string, error) {
 	return path, err
 }
 
-func within(dir, path string) bool { return filepath.IsLocal(relative(dir, path)) }
+func within(dir, path string) bool { return filepath.IsLocal(Relative(dir, path)) }
 
-// relative gives path from dir, with forward slashes, or path itself if there
+// Relative gives path from dir, with forward slashes, or path itself if there
 // is no way from one to the other.
-func relative(dir, path string) string {
+func Relative(dir, path string) string {
 	if rel, err := filepath.Rel(dir, path); err == nil {
 		path = rel
 	}
@@ -128,8 +135,8 @@ func relative(dir, path string) string {
 }
 
 // read returns a file's text as it is now, or why it cannot be evidence.
-func (w *workspace) read(path string) (string, error) {
-	info, err := os.Lstat(filepath.Join(w.repo.Root, path))
+func (w *Workspace) read(path string) (string, error) {
+	info, err := os.Lstat(filepath.Join(w.Repo.Root, path))
 	switch {
 	case w.excluded(path) && (err == nil || w.listed(path)):
 		return "", fmt.Errorf("%s excludes it, so it is never quoted or sent", config.Name)
@@ -157,15 +164,15 @@ func (w *workspace) read(path string) (string, error) {
 	return text, fileTrouble(err)
 }
 
-func (w *workspace) listed(path string) bool {
+func (w *Workspace) listed(path string) bool {
 	_, found := slices.BinarySearch(w.tree.Paths(), path)
 	return found
 }
 
 // readUnlisted reads a file that is ignored or in a submodule, as a tree would.
 // No search finds such a file, but a caller may quote it.
-func (w *workspace) readUnlisted(path string) (string, error) {
-	file, err := os.OpenInRoot(w.repo.Root, path)
+func (w *Workspace) readUnlisted(path string) (string, error) {
+	file, err := os.OpenInRoot(w.Repo.Root, path)
 	if err != nil {
 		return "", err
 	}
@@ -195,8 +202,8 @@ func fileTrouble(err error) error {
 	return err
 }
 
-// unchanged reads a file again, and fails if it differs from what was quoted.
-func (w *workspace) unchanged(path string) error {
+// Unchanged reads a file again, and fails if it differs from what was quoted.
+func (w *Workspace) Unchanged(path string) error {
 	was, err := w.File(path)
 	if err != nil {
 		return err
@@ -211,13 +218,9 @@ func (w *workspace) unchanged(path string) error {
 	return nil
 }
 
-func redactionNote(where string) string {
-	return fmt.Sprintf("What looks like a secret was redacted in %s.", where)
-}
-
-// marked adds to an excerpt what has been done to its lines since base.
-func (w *workspace) marked(ctx context.Context, e packets.Evidence, base string) (packets.Evidence, error) {
-	change, err := w.repo.Collect(ctx, collect.Options{Base: base, Exclude: w.exclude, Paths: []string{filepath.Join(w.repo.Root, e.Path)}})
+// Marked adds to an excerpt what has been done to its lines since base.
+func (w *Workspace) Marked(ctx context.Context, e packets.Evidence, base string) (packets.Evidence, error) {
+	change, err := w.Repo.Collect(ctx, collect.Options{Base: base, Exclude: w.exclude, Paths: []string{filepath.Join(w.Repo.Root, e.Path)}})
 	if err != nil {
 		return e, err
 	}
