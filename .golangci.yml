@@ -25,6 +25,7 @@ linters:
           list-mode: lax
           allow:
             - github.com/tracecheck/tracecheck/reasoning
+            - github.com/tracecheck/tracecheck/internal/calibration
             - github.com/tracecheck/tracecheck/internal/clip
             - github.com/tracecheck/tracecheck/internal/compact
             - github.com/tracecheck/tracecheck/internal/schema
@@ -70,6 +71,7 @@ linters:
             - github.com/tracecheck/tracecheck/judge
             - github.com/tracecheck/tracecheck/internal/clip
             - github.com/tracecheck/tracecheck/internal/digest
+            - github.com/tracecheck/tracecheck/internal/mechanism
             - github.com/tracecheck/tracecheck/internal/question
             - github.com/tracecheck/tracecheck/internal/secrets
             - github.com/tracecheck/tracecheck/internal/tasks

@@ -63,7 +63,7 @@ func Run(ctx context.Context, j judge.Judge, in Input, options Options) (Evaluat
 	}
 
 	e := Evaluation{
-		SchemaVersion: 1, RubricVersion: RubricVersion, Model: reply.Model,
+		SchemaVersion: 1, RubricVersion: rubricVersion, Model: reply.Model,
 		Scope: cmp.Or(in.Scope, in.defaultScope()), Snapshot: digest.Of(request.State),
 		Metrics: Metrics{}, Warnings: []string{}, Usage: reply.Usage, Cached: cached,
 	}

@@ -8,9 +8,9 @@ import (
 	"github.com/tracecheck/tracecheck/judge"
 )
 
-// RubricVersion names the wording of the questions and the gates. Evaluations
+// rubricVersion names the wording of the questions and the gates. Evaluations
 // under different rubrics are not compared.
-const RubricVersion = "go-1"
+const rubricVersion = "go-1"
 
 // Evaluation is a judgment on each dimension. It has no overall grade, which
 // would let good formatting hide a concern about correctness.

@@ -18,7 +18,7 @@ func Dimensions() []Dimension {
 }
 
 // entry is a dimension with the words that the judge reads. Changing them
-// calls for a new RubricVersion.
+// calls for a new rubricVersion.
 type entry struct {
 	Dimension
 	// meaning completes "whether ...".

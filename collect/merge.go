@@ -8,9 +8,9 @@ import (
 	"strings"
 )
 
-// ErrConflict is wrapped when both sides edit the same or neighbouring lines, or
+// errConflict is wrapped when both sides edit the same or neighbouring lines, or
 // one removes a file that the other edits.
-var ErrConflict = errors.New("both sides changed it")
+var errConflict = errors.New("both sides changed it")
 
 // Merged returns the change as it would land on the tip of its base: Before is
 // that tip, and After the merge. It is nil unless a commit is under review and
@@ -106,12 +106,12 @@ func (m *merger) join(path string) error {
 	for i, s := range m.sides {
 		var err error
 		if texts[i], err = s.Read(names[i]); err != nil {
-			return ErrConflict
+			return errConflict
 		}
 	}
 	text, ok := mergeLines(texts[ancestor], texts[ours], texts[theirs])
 	if m.texts[names[ours]] = text; !ok {
-		return ErrConflict
+		return errConflict
 	}
 	return nil
 }
@@ -176,20 +176,4 @@ func (t mergedTree) Scan(ctx context.Context, paths []string, visit func(string,
 		}
 		visit(path, data)
 	})
-}
-
-// Follow returns where a line of the text before hunks stands after them, and
-// whether they left it alone. An edited line goes to what replaced it, or else to
-// the line above.
-func Follow(hunks []Hunk, line int) (after int, kept bool) {
-	shift := 0
-	for _, h := range hunks {
-		switch {
-		case h.Before.Contains(line):
-			return max(1, min(h.After.Start+line-h.Before.Start, h.After.End)), false
-		case h.Before.End < line:
-			shift = h.After.End - h.Before.End
-		}
-	}
-	return line + shift, true
 }

@@ -116,19 +116,9 @@ func (g *Graph) Notes() []*Note { return slices.Clip(g.notes) }
 // Ancestors returns the vertices that v reaches, in topological order. With
 // kinds, it follows only those edges.
 func (g *Graph) Ancestors(v *Vertex, kinds ...EdgeKind) []*Vertex {
-	return g.walk(v, kinds, func(v *Vertex) []Link { return v.Out })
-}
-
-// Descendants returns the vertices that reach v, in topological order. With
-// kinds, it follows only those edges.
-func (g *Graph) Descendants(v *Vertex, kinds ...EdgeKind) []*Vertex {
-	return g.walk(v, kinds, func(v *Vertex) []Link { return v.In })
-}
-
-func (g *Graph) walk(start *Vertex, kinds []EdgeKind, next func(*Vertex) []Link) []*Vertex {
 	seen := map[*Vertex]bool{}
-	for queue := []*Vertex{start}; len(queue) > 0; queue = queue[1:] {
-		for _, l := range next(queue[0]) {
+	for queue := []*Vertex{v}; len(queue) > 0; queue = queue[1:] {
+		for _, l := range queue[0].Out {
 			if !seen[l.Vertex] && (len(kinds) == 0 || slices.Contains(kinds, l.Kind)) {
 				seen[l.Vertex] = true
 				queue = append(queue, l.Vertex)

@@ -63,14 +63,14 @@ func TestStatusOfAClaim(t *testing.T) {
 	}
 }
 
-func TestWalksAreTopological(t *testing.T) {
+func TestAncestorsAreTopological(t *testing.T) {
 	var g Graph
 	g.Apply(node(Atoms, "a"), node(Atoms, "b", Edge{Kind: Sequence, To: "a"}), node(Atoms, "x"),
 		node(Atoms, "c", Edge{Kind: DerivesFrom, To: "b"}, Edge{Kind: Compares, To: "x", Session: "other"}))
 	got := [][]string{
-		ids(g.Ancestors(g.Vertex("c"))), ids(g.Ancestors(g.Vertex("c"), DerivesFrom)), ids(g.Descendants(g.Vertex("a"))),
+		ids(g.Ancestors(g.Vertex("c"))), ids(g.Ancestors(g.Vertex("c"), DerivesFrom)),
 	}
-	if diff := cmp.Diff([][]string{{"a", "b"}, {"b"}, {"b", "c"}}, got); diff != "" {
+	if diff := cmp.Diff([][]string{{"a", "b"}, {"b"}}, got); diff != "" {
 		t.Error(diff)
 	}
 }
@@ -83,7 +83,7 @@ func TestEveryLinkLeadsToAnOlderVertex(t *testing.T) {
 		for range 30 {
 			switch rapid.IntRange(0, 9).Draw(t, "op") {
 			case 0:
-				g.Apply(Reset(vocabulary.Draw(t, "reset")))
+				g.Apply(reset(vocabulary.Draw(t, "reset")))
 			case 1:
 				g.Apply(Retract(name.Draw(t, "target")))
 			default:

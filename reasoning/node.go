@@ -10,8 +10,6 @@
 // Every node has a [Role] that all readers understand, and keeps the kind and
 // payload of the [Vocabulary] that wrote it. So one session can hold a review
 // together with the thoughts and atoms that an agent added to it.
-//
-// A [Calibrator] scores stated probabilities against outcomes.
 package reasoning
 
 import "encoding/json"

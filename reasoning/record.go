@@ -23,8 +23,8 @@ const (
 	OpReset   Op = "reset"   // clears the nodes and notes of Vocabulary, or of all if that is empty
 )
 
-// Record is one entry of a session. Make one with [Add], [Retract], [Annotate]
-// or [Reset].
+// Record is one entry of a session. Make one with [Add], [Retract] or
+// [Annotate].
 type Record struct {
 	Version int `json:"version"`
 	// Seq counts a session's records from 1, with no gaps. The store sets it.
@@ -48,9 +48,9 @@ func Retract(id string) Record { return stamped(Record{Op: OpRetract, Target: id
 // Annotate returns a record that adds n.
 func Annotate(n Note) Record { return stamped(Record{Op: OpNote, Note: &n}) }
 
-// Reset returns a record that clears what one vocabulary has added so far.
+// reset returns a record that clears what one vocabulary has added so far.
 // [Session.Reset] deletes the session instead where nothing else is in it.
-func Reset(v Vocabulary) Record { return stamped(Record{Op: OpReset, Vocabulary: v}) }
+func reset(v Vocabulary) Record { return stamped(Record{Op: OpReset, Vocabulary: v}) }
 
 func stamped(r Record) Record {
 	r.Version, r.Time = Version, time.Now().UnixMilli()

@@ -64,7 +64,7 @@ func (s *Session) Append(ctx context.Context, records ...Record) ([]Record, erro
 	if err != nil {
 		return nil, err
 	}
-	return s.follow(append([]Record{Reset("")}, all...)), nil
+	return s.follow(append([]Record{reset("")}, all...)), nil
 }
 
 // Reset clears what one vocabulary has added. It deletes a session that holds
@@ -77,13 +77,13 @@ func (s *Session) Reset(ctx context.Context, v Vocabulary) ([]Record, error) {
 	}
 	if slices.ContainsFunc(s.vertices, func(x *Vertex) bool { return x.Vocabulary != v }) ||
 		slices.ContainsFunc(s.notes, func(n *Note) bool { return n.Vocabulary != v }) {
-		applied, err := s.Append(ctx, Reset(v))
+		applied, err := s.Append(ctx, reset(v))
 		return append(seen, applied...), err
 	}
 	if err := s.store.Delete(ctx, s.id); err != nil {
 		return seen, fmt.Errorf("deleting session %q: %w", s.id, err)
 	}
-	return append(seen, s.follow([]Record{Reset("")})...), nil
+	return append(seen, s.follow([]Record{reset("")})...), nil
 }
 
 func (s *Session) read(ctx context.Context, after int64) ([]Record, error) {

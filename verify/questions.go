@@ -7,6 +7,7 @@ import (
 
 	"github.com/tracecheck/tracecheck/collect"
 	"github.com/tracecheck/tracecheck/internal/clip"
+	"github.com/tracecheck/tracecheck/internal/mechanism"
 	"github.com/tracecheck/tracecheck/judge"
 )
 
@@ -136,4 +137,11 @@ func (q *inquiry) onClaim(claim string) []judge.Question {
 // oneLine puts source on one line and bounds its length.
 func oneLine(text string) string {
 	return clip.Text(strings.Join(strings.Fields(text), " "), maxQuoted)
+}
+
+func mechanismOptions() (options []judge.Option) {
+	for _, label := range mechanism.Labels() {
+		options = append(options, judge.Option{Label: label, Description: mechanism.Named(label).Description})
+	}
+	return options
 }

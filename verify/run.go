@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/tracecheck/tracecheck/collect"
+	"github.com/tracecheck/tracecheck/internal/mechanism"
 	"github.com/tracecheck/tracecheck/internal/tasks"
 	"github.com/tracecheck/tracecheck/judge"
 	"github.com/tracecheck/tracecheck/packets"
@@ -239,7 +240,7 @@ func Distinct(decisions []Decision) []Decision {
 	for _, i := range order {
 		d := &decisions[i]
 		repeats[i] = d.Status != NotSupported &&
-			slices.ContainsFunc(findings[d.Path], func(found packets.Candidate) bool { return Repeats(d.Candidate, found) })
+			slices.ContainsFunc(findings[d.Path], func(found packets.Candidate) bool { return mechanism.Repeats(d.Candidate, found) })
 		if !repeats[i] && d.Status == Supported && d.Counts() {
 			findings[d.Path] = append(findings[d.Path], d.Candidate)
 		}

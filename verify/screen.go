@@ -8,6 +8,7 @@ import (
 	"unicode"
 
 	"github.com/tracecheck/tracecheck/collect"
+	"github.com/tracecheck/tracecheck/internal/mechanism"
 	"github.com/tracecheck/tracecheck/packets"
 )
 
@@ -120,12 +121,12 @@ func (q *inquiry) located(label string) packets.Candidate {
 
 // escalate turns a located screen into a claim of its own.
 func escalate(c packets.Candidate, label string) packets.Candidate {
-	m := mechanismOf(label)
+	m := mechanism.Named(label)
 	name := "the changed code"
 	if symbol := cmp.Or(c.Qualified, c.Symbol); symbol != "" && !strings.HasPrefix(symbol, "<") {
 		name = "`" + symbol + "`"
 	}
-	c.Detail = m.label
-	c.Hypothesis, c.Verification = fmt.Sprintf(m.hypothesis, name), fmt.Sprintf(m.reproduce, name)
+	c.Detail = m.Label
+	c.Hypothesis, c.Verification = fmt.Sprintf(m.Hypothesis, name), fmt.Sprintf(m.Reproduce, name)
 	return c.Identified()
 }

@@ -36,7 +36,7 @@ func headLines(merged, head *collect.Change) headLine {
 			hunks = collect.Diff(from, to)
 			diffs[at.Path] = hunks
 		}
-		return collect.Follow(hunks, at.Line)
+		return follow(hunks, at.Line)
 	}
 }
 

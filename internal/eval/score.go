@@ -4,8 +4,8 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/tracecheck/tracecheck/internal/calibration"
 	"github.com/tracecheck/tracecheck/judge"
-	"github.com/tracecheck/tracecheck/reasoning"
 	"github.com/tracecheck/tracecheck/verify"
 )
 
@@ -154,7 +154,7 @@ func figures(results []Result) Figures {
 		support                 []float64
 	}
 	var defects, clean tally
-	var calibrator reasoning.Calibrator
+	var calibrator calibration.Calibrator
 	for _, r := range results {
 		t := &clean
 		if r.Real {
@@ -169,7 +169,7 @@ func figures(results []Result) Figures {
 		}
 		if r.Support != nil {
 			t.support = append(t.support, *r.Support)
-			calibrator.Add(reasoning.Sample{Probability: *r.Support, True: r.Real})
+			calibrator.Add(calibration.Sample{Probability: *r.Support, True: r.Real})
 		}
 	}
 	n := len(results)

@@ -5,6 +5,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/tracecheck/tracecheck/internal/calibration"
 	"github.com/tracecheck/tracecheck/packets"
 	"github.com/tracecheck/tracecheck/reasoning"
 	"github.com/tracecheck/tracecheck/verify"
@@ -14,7 +15,7 @@ import (
 // reproducers have recorded. Where the log and a shared dismissal disagree,
 // the later wins.
 func (b *Book) Annotate(decisions []verify.Decision, shared Dismissals) {
-	calibrators := map[string]*reasoning.Calibrator{}
+	calibrators := map[string]*calibration.Calibrator{}
 	for i := range decisions {
 		d := &decisions[i]
 		s := subjectOf(*d)
@@ -95,7 +96,7 @@ func peers(check string, status verify.Status) string {
 }
 
 // calibrator learns from one model's outcomes: another model errs differently.
-func (b *Book) calibrator(model string) *reasoning.Calibrator {
+func (b *Book) calibrator(model string) *calibration.Calibrator {
 	scores, err := b.scores(`model = ?`, model)
 	b.warn(err)
 	return calibrate(scores)

@@ -5,6 +5,7 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/tracecheck/tracecheck/internal/calibration"
 	"github.com/tracecheck/tracecheck/internal/wilson"
 	"github.com/tracecheck/tracecheck/reasoning"
 	"github.com/tracecheck/tracecheck/verify"
@@ -86,11 +87,11 @@ func (b *Book) scores(where string, args ...any) (rows []scored, err error) {
 	return rows, err
 }
 
-func calibrate(rows []scored) *reasoning.Calibrator {
-	c := new(reasoning.Calibrator)
+func calibrate(rows []scored) *calibration.Calibrator {
+	c := new(calibration.Calibrator)
 	for _, row := range rows {
 		if row.support != nil {
-			c.Add(reasoning.Sample{Group: peers(row.check, row.status), Probability: *row.support, True: row.real})
+			c.Add(calibration.Sample{Group: peers(row.check, row.status), Probability: *row.support, True: row.real})
 		}
 	}
 	return c

@@ -10,6 +10,7 @@ import (
 	"github.com/tracecheck/tracecheck/collect"
 	"github.com/tracecheck/tracecheck/internal/clip"
 	"github.com/tracecheck/tracecheck/internal/evidence"
+	"github.com/tracecheck/tracecheck/internal/mechanism"
 	"github.com/tracecheck/tracecheck/packets"
 	"github.com/tracecheck/tracecheck/verify"
 )
@@ -108,8 +109,8 @@ func (p *Plan) candidate(path string, line int, mechanism string) packets.Candid
 // Among reports whether one of the fingerprints is that of a proposed claim of
 // c's kind of mistake, on the line where c starts.
 func Among(fingerprints []string, finder *evidence.Finder, c packets.Candidate) bool {
-	return len(fingerprints) > 0 && slices.ContainsFunc(verify.MechanismsOf(c), func(mechanism string) bool {
-		return slices.Contains(fingerprints, candidateAt(finder, c.Path, c.PreviousPath, c.Range.Start, mechanism).Fingerprint)
+	return len(fingerprints) > 0 && slices.ContainsFunc(mechanism.Of(c), func(label string) bool {
+		return slices.Contains(fingerprints, candidateAt(finder, c.Path, c.PreviousPath, c.Range.Start, label).Fingerprint)
 	})
 }
 

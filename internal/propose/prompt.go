@@ -10,8 +10,8 @@ import (
 	"github.com/tracecheck/tracecheck/collect"
 	"github.com/tracecheck/tracecheck/internal/clip"
 	"github.com/tracecheck/tracecheck/internal/evidence"
+	"github.com/tracecheck/tracecheck/internal/mechanism"
 	"github.com/tracecheck/tracecheck/packets"
-	"github.com/tracecheck/tracecheck/verify"
 )
 
 // instructions are part of every stored answer's key, so an edit asks afresh.
@@ -34,7 +34,7 @@ path, line
 quote: that line, copied exactly (or the few lines that fix replaces)
 trigger: the concrete input or state, as a clause that starts "When"
 result: what goes wrong, as a clause that ends the sentence. Together they are under 45 plain words, with code in backticks
-mechanism: one of ` + strings.Join(verify.Mechanisms(), ", ") + `
+mechanism: one of ` + strings.Join(mechanism.Labels(), ", ") + `
 probability: that the author would agree and fix it
 needs: functions, types or constants whose code the judge must see; name the enclosing function to get its callers
 fix: whole lines that replace the quote, or "" if the fix is not that local
@@ -107,7 +107,7 @@ func (p *Plan) hints(units []*unit) string {
 	add := func(list *[]string, c packets.Candidate) {
 		text := c.Hypothesis
 		if c.Kind != packets.Proven {
-			text = "[" + verify.MechanismsOf(c)[0] + "] " + text
+			text = "[" + mechanism.Of(c)[0] + "] " + text
 		}
 		line := fmt.Sprintf("%s:%d %s", oneLine(c.Path), c.Range.Start, clip.Text(strings.Join(strings.Fields(text), " "), 300))
 		if len(*list) < most && !slices.Contains(*list, line) {

@@ -11,9 +11,9 @@ import (
 	"unicode/utf8"
 
 	"github.com/tracecheck/tracecheck/internal/clip"
+	"github.com/tracecheck/tracecheck/internal/mechanism"
 	"github.com/tracecheck/tracecheck/internal/provider"
 	"github.com/tracecheck/tracecheck/internal/secrets"
-	"github.com/tracecheck/tracecheck/verify"
 )
 
 // Bounds on what is taken from one reply.
@@ -84,7 +84,7 @@ func readReply(data []byte) (reply, error) {
 		if c.Quote, c.Fix = clip.Text(c.Quote, maxCodeBytes), secrets.Screen(c.Fix).String(); len(c.Fix) > maxCodeBytes {
 			c.Fix = ""
 		}
-		labels := verify.Mechanisms()
+		labels := mechanism.Labels()
 		if c.Mechanism = strings.ToLower(strings.TrimSpace(c.Mechanism)); !slices.Contains(labels, c.Mechanism) {
 			c.Mechanism = labels[len(labels)-1]
 		}

@@ -7,7 +7,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/tracecheck/tracecheck/internal/evidence"
-	"github.com/tracecheck/tracecheck/verify"
+	"github.com/tracecheck/tracecheck/internal/mechanism"
 )
 
 func TestSentence(t *testing.T) {
@@ -39,7 +39,7 @@ func FuzzReadReply(f *testing.F) {
 			if !utf8.ValidString(sentence) || strings.Contains(sentence, "\n") || len(sentence) > 2*maxClauseBytes+20 {
 				t.Errorf("sentence %q", sentence)
 			}
-			if c.Probability < 0 || c.Probability > 1 || !slices.Contains(verify.Mechanisms(), c.Mechanism) {
+			if c.Probability < 0 || c.Probability > 1 || !slices.Contains(mechanism.Labels(), c.Mechanism) {
 				t.Errorf("claim %+v", c)
 			}
 			if lines, ok := file.Locate(c.Quote, c.Line); ok && !strings.Contains(strings.Join(strings.Fields(file.Text(lines)), ""), strings.TrimRight(evidence.Squeeze(c.Quote), ";,")) {

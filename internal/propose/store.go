@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/tracecheck/tracecheck/internal/digest"
+	"github.com/tracecheck/tracecheck/internal/mechanism"
 	"github.com/tracecheck/tracecheck/packets"
 	"github.com/tracecheck/tracecheck/verify"
 )
@@ -112,11 +113,11 @@ func (p *Plan) earlier(u *unit) (known []packets.Candidate) {
 				known, dismissed = append(known, c), slices.DeleteFunc(dismissed, func(d string) bool { return d == c.Fingerprint })
 			}
 		}
-		for _, mechanism := range verify.Mechanisms() {
+		for _, label := range mechanism.Labels() {
 			if len(dismissed) == 0 {
 				break
 			}
-			if c := p.candidate(path, line, mechanism); slices.Contains(dismissed, c.Fingerprint) {
+			if c := p.candidate(path, line, label); slices.Contains(dismissed, c.Fingerprint) {
 				c.Hypothesis = "The team has dismissed this."
 				known = append(known, c)
 			}

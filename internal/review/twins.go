@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/tracecheck/tracecheck/internal/logbook"
+	"github.com/tracecheck/tracecheck/internal/mechanism"
 	"github.com/tracecheck/tracecheck/internal/propose"
 	"github.com/tracecheck/tracecheck/packets"
 	"github.com/tracecheck/tracecheck/verify"
@@ -20,7 +21,7 @@ func (p *Prepared) dismissTwins(book *logbook.Book, decisions []verify.Decision)
 		case d.Kind == packets.Proposed:
 			twins := slices.DeleteFunc(slices.Clone(p.claims), func(c verify.Claim) bool {
 				return c.Candidate.Kind != packets.Lead || !c.Candidate.Repeats(d.Candidate) ||
-					!slices.Contains(verify.MechanismsOf(c.Candidate), d.Detail) // never one of several siblings
+					!slices.Contains(mechanism.Of(c.Candidate), d.Detail) // never one of several siblings
 			})
 			leads, _ := verify.Run(context.Background(), nil, twins, verify.Options{}) // it cannot fail with no judge
 			p.applyOutcomes(book, leads.Decisions)

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/tracecheck/tracecheck/internal/calibration"
 	"github.com/tracecheck/tracecheck/reasoning"
 )
 
@@ -24,7 +25,7 @@ type session struct {
 	declared []string  // branches with no thought yet
 
 	offers     offers
-	calibrator reasoning.Calibrator
+	calibrator calibration.Calibrator
 	summaries  []Summary
 	arrivals   int
 	bytes      int
@@ -127,7 +128,7 @@ func (s *session) addThought(node *reasoning.Node) {
 	if target := t.target; t.result != noResult && target != nil && !target.hasOutcome && !s.options.NoOutcomes {
 		target.hasOutcome = true
 		if target.confidence != nil {
-			s.calibrator.Add(reasoning.Sample{Group: typeNames[target.kind], Probability: *target.confidence, True: t.result == confirms})
+			s.calibrator.Add(calibration.Sample{Group: typeNames[target.kind], Probability: *target.confidence, True: t.result == confirms})
 		}
 	}
 	s.declare(payload.RegisterBranch)

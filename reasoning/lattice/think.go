@@ -8,8 +8,8 @@ import (
 	"slices"
 	"time"
 
+	"github.com/tracecheck/tracecheck/internal/calibration"
 	"github.com/tracecheck/tracecheck/internal/compact"
-	"github.com/tracecheck/tracecheck/reasoning"
 )
 
 // A session's records are never dropped, so these bound its memory.
@@ -179,7 +179,7 @@ func (e *Engine) reply(s *session, d *draft, t *thought) reply {
 	return r
 }
 
-func metricsOf(c *reasoning.Calibrator) *calibrationMetrics {
+func metricsOf(c *calibration.Calibrator) *calibrationMetrics {
 	all := c.Metrics()
 	m := &calibrationMetrics{Samples: all.Samples, PerType: make(map[string]*float64, len(typeNames))}
 	if all.Samples > 0 {

@@ -1,4 +1,4 @@
-package reasoning
+package calibration
 
 import (
 	"fmt"

@@ -1,21 +1,18 @@
-package verify
+// Package mechanism lists the kinds of mistake, and says which describe a candidate.
+package mechanism
 
-import (
-	"slices"
+import "slices"
 
-	"github.com/tracecheck/tracecheck/judge"
-)
-
-// mechanism is a kind of mistake that a judge or a proposer can name.
+// Mechanism is a kind of mistake that a judge or a proposer can name.
 // Its label is part of a fingerprint, so renaming one forgets dismissals.
-type mechanism struct {
-	label       string
-	description string
-	hypothesis  string // %s is the function
-	reproduce   string
+type Mechanism struct {
+	Label       string
+	Description string
+	Hypothesis  string // %s is the function
+	Reproduce   string
 }
 
-var mechanisms = []mechanism{
+var mechanisms = []Mechanism{
 	{"wrong-condition", "A test is inverted, too wide or too narrow, or uses the wrong operator.",
 		"This condition sends some input of %s down the wrong branch.", "Run %s with an input on each side of the condition."},
 	{"off-by-one", "An index, bound, length or range is wrong at its edge, or an empty collection is not allowed for.",
@@ -52,27 +49,19 @@ var mechanisms = []mechanism{
 		"This makes %s behave differently from what its name, documentation or task says.", "Test %s against its documented behaviour."},
 }
 
-// mechanismOf returns the mechanism with that label, or else the last.
-func mechanismOf(label string) mechanism {
-	if i := slices.IndexFunc(mechanisms, func(m mechanism) bool { return m.label == label }); i >= 0 {
+// Named returns the mechanism with that label, or else the last.
+func Named(label string) Mechanism {
+	if i := slices.IndexFunc(mechanisms, func(m Mechanism) bool { return m.Label == label }); i >= 0 {
 		return mechanisms[i]
 	}
 	return mechanisms[len(mechanisms)-1]
 }
 
-// Mechanisms lists the labels of the kinds of mistake. The last is "other".
-func Mechanisms() []string {
+// Labels lists the labels of the kinds of mistake. The last is "other".
+func Labels() []string {
 	labels := make([]string, len(mechanisms))
 	for i, m := range mechanisms {
-		labels[i] = m.label
+		labels[i] = m.Label
 	}
 	return labels
-}
-
-func mechanismOptions() []judge.Option {
-	options := make([]judge.Option, len(mechanisms))
-	for i, m := range mechanisms {
-		options[i] = judge.Option{Label: m.label, Description: m.description}
-	}
-	return options
 }

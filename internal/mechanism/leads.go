@@ -1,4 +1,4 @@
-package verify
+package mechanism
 
 import (
 	"slices"
@@ -51,22 +51,22 @@ var leadMechanisms = map[string]string{
 	"zero-divisor":           "missing-check",
 }
 
-// MechanismsOf lists the mechanisms that describe a candidate, the likeliest
+// Of lists the mechanisms that describe a candidate, the likeliest
 // first. A team's rule and another tool's result count as "other".
-func MechanismsOf(c packets.Candidate) []string {
+func Of(c packets.Candidate) []string {
 	if c.Kind != packets.Lead {
 		label, _, _ := strings.Cut(c.Detail, " ") // a number may follow
-		return []string{mechanismOf(label).label}
+		return []string{Named(label).Label}
 	}
 	if labels, ok := leadMechanisms[c.Check]; ok {
 		return strings.Fields(labels)
 	}
-	return []string{mechanismOf("").label}
+	return []string{Named("").Label}
 }
 
 // Repeats is [packets.Candidate.Repeats], except that a lead and a proposed claim
 // on one line are two findings if they are different kinds of mistake.
 func Repeats(c, other packets.Candidate) bool {
 	return c.Repeats(other) &&
-		(c.Kind != packets.Lead || other.Kind != packets.Proposed || slices.Contains(MechanismsOf(c), MechanismsOf(other)[0]))
+		(c.Kind != packets.Lead || other.Kind != packets.Proposed || slices.Contains(Of(c), Of(other)[0]))
 }

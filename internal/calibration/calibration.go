@@ -1,4 +1,5 @@
-package reasoning
+// Package calibration scores stated probabilities against outcomes.
+package calibration
 
 import "math"
 
