@@ -64,7 +64,8 @@ func (b *Break) breaks(s *Source, v Value) bool {
 
 func (b *Break) add(source *Source, ref syntax.Ref, v Value) {
 	use := Use{Ref: ref, Source: source, Doubt: v.Doubt}
-	repeated := slices.ContainsFunc(b.Uses, func(u Use) bool { return u.Source == source && u.Line() == use.Line() })
+	// Uses come in order, so a repeat is among the latest.
+	repeated := slices.ContainsFunc(b.Uses[max(0, len(b.Uses)-maxCertified):], func(u Use) bool { return u.Source == source && u.Line() == use.Line() })
 	if repeated || ref.Write && source.File.Language.Has(lang.Untyped|lang.Unbuilt) || ref.Macro && ref.Call == nil {
 		return
 	}

@@ -65,7 +65,7 @@ func (c *Claim) Home() string {
 // the use with a doubt for any way in which it is not, or excused.
 func (q *Query) certify(c Claim) Use {
 	why := q.Ask(&c, (*Query).misread, c.Source.resolver.Opens, (*Query).unseenSupplier,
-		(*Query).otherCallee, (*Query).otherReceiver, (*Query).rivalSupplier, (*Query).widened)
+		(*Query).otherCallee, (*Query).otherReceiver, (*Query).rivalSupplier, (*Query).widened, (*Query).rewired)
 	c.Excused, c.Doubt = c.Excused || why == Works, cmp.Or(c.Doubt, c.Value.Doubt, why)
 	return c.Use
 }

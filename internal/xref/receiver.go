@@ -15,7 +15,7 @@ func (q *Query) otherReceiver(c *Claim) string {
 	if !c.OfMember() || !c.Source.resolver.Rules().Dynamic || c.Expr.Op != syntax.MemberOp {
 		return ""
 	}
-	return q.Ask(c, (*Query).handled, (*Query).subtype, (*Query).reassigned)
+	return q.Ask(c, (*Query).handled, (*Query).subtype, (*Query).reassigned, (*Query).lent)
 }
 
 // subtype asks whether the receiver may be of a derived type, for which the use works.

@@ -139,6 +139,8 @@ type Rules struct {
 	InertHomes WordList
 	// Widening holds texts of which a file has one if it lists anything as [syntax.Symbols.Widened].
 	Widening []string
+	// Rewiring names the members that, once assigned, change what a type inherits or a function takes.
+	Rewiring WordList
 	// Called on a container, peeling methods yield its content and keeping
 	// methods yield a container of the same.
 	Peeling, Keeping WordList

@@ -99,7 +99,12 @@ func checked(c *Claim) bool {
 func (q *Query) duckTyped(c *Claim, rival Def) string {
 	owner := rival.Owner()
 	switch {
-	case owner == nil || !c.Absent():
+	case owner == nil:
+	case !c.Absent():
+		assigned := rival.Kind == syntax.VarDecl && rival.Source.File.Outline().Enclosing(rival.Node.Line()) != nil
+		if assigned && q.derives(c.Value.On.Defs[0], Def{owner, rival.Source}) {
+			return "a method of " + owner.Name + " assigns to a member of that name"
+		}
 	case owner.Is(syntax.Abstract) && owner.Name == c.Value.On.Defs[0].Name:
 		return "another declaration of " + owner.Name + " may add it"
 	case c.New && !checked(c) && owner.Kind == syntax.TypeDecl && c.Value.On.Kind == Instance && !q.constructed(c) && !onSelf(c):

@@ -19,6 +19,7 @@ var rules = xref.Rules{
 		"str int Enum IntEnum StrEnum Flag IntFlag NamedTuple BaseModel",
 	InertHomes: "abc collections enum pydantic typing typing_extensions",
 	Widening:   []string{"setattr", "__dict__", "vars(", "_wrapper("},
+	Rewiring:   "__bases__ __defaults__ __kwdefaults__ __code__",
 	Peeling:    "get pop popleft result",
 	Keeping:    "copy values",
 }

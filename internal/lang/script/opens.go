@@ -28,7 +28,7 @@ func (sc *resolver) Opens(q *xref.Query, c *xref.Claim) string {
 	case c.OfMember() && xref.ContainsAny(c.Source.File.Text, "new this(", "new this.constructor("):
 		return xref.Works // that may make a subclass
 	case c.OfMember():
-		return ""
+		return universal(q, c)
 	case c.Absent() && !c.OfModule() && slices.ContainsFunc(q.Rivals(c).Defs, func(d xref.Def) bool { return ambient(d.Node) }):
 		return "another file may declare it for the module"
 	}
@@ -37,6 +37,30 @@ func (sc *resolver) Opens(q *xref.Query, c *xref.Claim) string {
 
 func (*resolver) Hides(d xref.Def, from *xref.Source) bool {
 	return d.Is(syntax.Unexported) && !d.Is(syntax.Property) && d.Source.Path != from.Path && !from.File.Language.Has(lang.Untyped) && !lang.IsTest(from.Path)
+}
+
+// universal asks whether the member is given to every object or function, by
+// declaration or by assignment.
+func universal(q *xref.Query, c *xref.Claim) string {
+	const roots xref.WordList = "Object Function"
+	if !c.Absent() {
+		return ""
+	}
+	for _, d := range q.Rivals(c).Defs {
+		if owner := d.Owner(); owner != nil && roots.Has(owner.Name) {
+			return d.Source.Path + " may give it to every " + owner.Name
+		}
+	}
+	paths, _ := q.Naming(c, c.Word)
+	for _, p := range paths {
+		text, _ := q.Text(p) // the scan has read it
+		for _, root := range strings.Fields(string(roots)) {
+			if xref.HasWord(text, root+".prototype."+c.Word) || xref.ContainsAny(text, "defineProperty("+root+".prototype", "assign("+root+".prototype") {
+				return p + " may give it to every " + root
+			}
+		}
+	}
+	return ""
 }
 
 // mayBeVoid reports whether every parameter that a call leaves out could take void.

@@ -14,6 +14,7 @@ import (
 var rules = xref.Rules{
 	Constructor: "constructor", Dynamic: true, BoundThis: true, Structural: true, Wildcard: "export",
 	WholeExports: true, Tags: true, Widening: []string{"] =", "Object.", "Reflect.", ".prototype"},
+	Rewiring:    "__proto__",
 	Transparent: "Readonly Required Partial NonNullable Pick Omit Awaited",
 	Opaque:      "ReturnType InstanceType Parameters Extract Exclude Function Object",
 	Peeling:     "get pop shift at find deref",
