@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"fmt"
 	"math/rand/v2"
 	"os"
@@ -28,18 +29,76 @@ func BenchmarkPreview(b *testing.B) {
 				continue // listing and scanning do not depend on the language
 			}
 			b.Run(fmt.Sprintf("%s/%d_of_%d_files/%d_functions", language, shape.changed, shape.files, shape.functions), func(b *testing.B) {
-				measure(b, shape.make(b, language), "preview", "--json")
+				measure(b, shape.make(b, language), 0, "preview", "--json")
 			})
 		}
 	}
 }
 
-// measure reports a command's processor time, with Git's, and its peak memory.
-func measure(b *testing.B, dir string, args ...string) {
+// BenchmarkRewrite previews one file of short lines, all of which change: just
+// under the limit on changed lines, and far past it.
+func BenchmarkRewrite(b *testing.B) {
+	for _, shape := range []struct{ file, opening, line, closing string }{
+		{"huge.go", "package p\nfunc F(v int) {\n", "v++\n", "}\n"},
+		{"huge.py", "def f():\n", " v\n", ""},
+		{"top.js", "", "v()\n", ""},
+		{"list.json", "[\n", "\"v\",\n", "0]\n"},
+		{"plain.md", "", "v\n", ""},
+	} {
+		for _, lines := range []int{24_000, 500_000} {
+			b.Run(fmt.Sprint(shape.file, "/", lines), func(b *testing.B) {
+				dir, text := b.TempDir(), shape.opening+strings.Repeat(shape.line, lines)+shape.closing
+				plant(b, dir, shape.file, text)
+				commitAll(b, dir)
+				plant(b, dir, shape.file, strings.ReplaceAll(text, "v", "w"))
+				measure(b, dir, 0, "preview", "--json")
+			})
+		}
+	}
+}
+
+// BenchmarkBadInput gives commands a list of empty objects, each several errors:
+// just under the limit on items, and far past it.
+func BenchmarkBadInput(b *testing.B) {
+	for _, input := range []struct{ name, file, form, command string }{
+		{"verify", "in.json", `{"evidence":[%s]}`, "verify --input in.json"},
+		{"assess", "in.json", `{"files":[%s]}`, "assess --input in.json"},
+		{"report", "in.json", `{"schemaVersion":1,"decisions":[%s]}`, "merge in.json"},
+		{"claims", "in.json", `{"runs":[{"tool":{"driver":{"name":"x"}},"results":[%s]}]}`, "preview --claims in.json"},
+		{"dismissals", ".tracecheck/dismissed.json", `{"version":1,"dismissed":[%s]}`, "preview"},
+	} {
+		for _, items := range []int{249_000, 1_000_000} {
+			b.Run(fmt.Sprint(input.name, "/", items), func(b *testing.B) {
+				dir := b.TempDir()
+				plant(b, dir, input.file, fmt.Sprintf(input.form, strings.Repeat("{},", items)+"{}"))
+				commitAll(b, dir)
+				measure(b, dir, 2, strings.Fields(input.command)...)
+			})
+		}
+	}
+}
+
+func plant(b *testing.B, dir, name, text string) {
+	path := filepath.Join(dir, name)
+	if err := cmp.Or(os.MkdirAll(filepath.Dir(path), 0o755), os.WriteFile(path, []byte(text), 0o644)); err != nil {
+		b.Fatal(err)
+	}
+}
+
+func commitAll(b *testing.B, dir string) {
+	runIn(b, dir, "git", "init", "-q")
+	// The threshold sends every file straight into one pack.
+	runIn(b, dir, "git", "-c", "core.bigFileThreshold=1", "add", "-A")
+	runIn(b, dir, "git", "-c", "user.name=t", "-c", "user.email=t@example.com", "-c", "gc.auto=0", "commit", "-qm", "baseline")
+}
+
+// measure reports the processor time, with Git's, and the peak memory of a command
+// that must end with that exit code.
+func measure(b *testing.B, dir string, exit int, args ...string) {
 	var cpu time.Duration
 	var peakKB int64
 	for b.Loop() {
-		state := runIn(b, dir, "tracecheck", args...)
+		state := runExiting(b, dir, exit, "tracecheck", args...)
 		cpu += state.UserTime() + state.SystemTime()
 		peakKB = max(peakKB, state.SysUsage().(*syscall.Rusage).Maxrss)
 	}
@@ -48,11 +107,15 @@ func measure(b *testing.B, dir string, args ...string) {
 }
 
 func runIn(b *testing.B, dir, program string, args ...string) *os.ProcessState {
+	return runExiting(b, dir, 0, program, args...)
+}
+
+func runExiting(b *testing.B, dir string, exit int, program string, args ...string) *os.ProcessState {
 	var stderr strings.Builder
 	cmd := exec.CommandContext(b.Context(), program, args...)
 	cmd.Dir, cmd.Stderr = dir, &stderr
 	cmd.Env = []string{"PATH=" + os.Getenv("PATH"), "HOME=" + dir, "GIT_CONFIG_NOSYSTEM=1"}
-	if err := cmd.Run(); err != nil {
+	if err := cmd.Run(); cmd.ProcessState.ExitCode() != exit {
 		b.Fatalf("%s %v: %v\n%s", program, args, err, &stderr)
 	}
 	return cmd.ProcessState
@@ -104,10 +167,7 @@ func (s repositoryShape) make(b *testing.B, language string) string {
 	for file := range s.files {
 		write(file, false)
 	}
-	runIn(b, dir, "git", "init", "-q")
-	// The threshold sends every file straight into one pack.
-	runIn(b, dir, "git", "-c", "core.bigFileThreshold=1", "add", "-A")
-	runIn(b, dir, "git", "-c", "user.name=t", "-c", "user.email=t@example.com", "-c", "gc.auto=0", "commit", "-qm", "baseline")
+	commitAll(b, dir)
 	for i := range s.changed {
 		write(i*(s.files/s.changed), true)
 	}

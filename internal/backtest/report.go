@@ -7,6 +7,7 @@ import (
 
 	"github.com/tracecheck/tracecheck/collect"
 	"github.com/tracecheck/tracecheck/internal/report"
+	"github.com/tracecheck/tracecheck/internal/schema"
 	"github.com/tracecheck/tracecheck/internal/secrets"
 	"github.com/tracecheck/tracecheck/judge"
 	"github.com/tracecheck/tracecheck/packets"
@@ -170,6 +171,9 @@ func reviewOf(r *report.Report, defect []Place) *Review {
 
 // Load reads a saved run. Its errors call the file name.
 func Load(name string, data []byte) (*Report, error) {
+	if _, err := schema.Bound(name, data); err != nil {
+		return nil, err
+	}
 	r := new(Report)
 	malformed := func(c Case) bool { return (c.Kind == Bug) != (c.Fix != nil && len(c.Defect) > 0) }
 	if err := json.Unmarshal(data, r); err != nil || r.Kind != documentKind || slices.ContainsFunc(r.Cases, malformed) {

@@ -1,6 +1,7 @@
 package schema
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"maps"
@@ -13,7 +14,7 @@ import (
 const (
 	// maxItems bounds a document's lists and tables together. Its size does not
 	// bound its cost, since three bytes make an item and decoding one takes hundreds.
-	maxItems = 500_000
+	maxItems = 250_000
 	// recordKeys is more keys than a record has. Those past it count as items.
 	recordKeys = 40
 	// enoughProblems is how many are collected before a long document is given up.
@@ -54,7 +55,7 @@ func Bound(what string, data []byte) (items int, err error) {
 	return items, nil
 }
 
-// survey validates the items of a value's lists one by one, innermost first, and
+// survey validates the items of a value's lists and tables one by one, innermost first, and
 // stops at enough problems. The validator itself would keep every one.
 func survey(s *jsonschema.Schema, value any, pointer string, found []Problem) []Problem {
 	for s != nil && s.Ref != nil {
@@ -63,24 +64,30 @@ func survey(s *jsonschema.Schema, value any, pointer string, found []Problem) []
 	if s == nil {
 		return found
 	}
+	item := func(each *jsonschema.Schema, value any, key string) {
+		at, before := pointer+"/"+key, len(found)
+		if found = survey(each, value, at, found); len(found) > before {
+			return
+		}
+		if invalid, ok := errors.AsType[*jsonschema.ValidationError](each.Validate(value)); ok {
+			found = append(found, problems(at, invalid)...)
+		}
+	}
 	switch value := value.(type) {
 	case map[string]any:
-		for _, key := range slices.Sorted(maps.Keys(s.Properties)) {
-			found = survey(s.Properties[key], value[key], pointer+"/"+key, found)
+		each, _ := s.AdditionalProperties.(*jsonschema.Schema)
+		for _, key := range slices.Sorted(maps.Keys(value)) {
+			if known := s.Properties[key]; known != nil {
+				found = survey(known, value[key], pointer+"/"+key, found)
+			} else if each != nil && len(found) < enoughProblems {
+				item(each, value[key], key)
+			}
 		}
 	case []any:
 		each, _ := s.Items.(*jsonschema.Schema) // where drafts before 2020 have it
-		if each == nil {
-			each = s.Items2020
-		}
+		each = cmp.Or(each, s.Items2020)
 		for i := 0; each != nil && i < len(value) && len(found) < enoughProblems; i++ {
-			at, before := pointer+"/"+strconv.Itoa(i), len(found)
-			if found = survey(each, value[i], at, found); len(found) > before {
-				continue
-			}
-			if invalid, ok := errors.AsType[*jsonschema.ValidationError](each.Validate(value[i])); ok {
-				found = append(found, problems(at, invalid)...)
-			}
+			item(each, value[i], strconv.Itoa(i))
 		}
 	}
 	return found

@@ -138,14 +138,14 @@ func reportLost(p *checks.Pass, file *checks.File, gained map[bool]bool) {
 		return
 	}
 	for _, hunk := range file.Hunks {
+		now := file.New.Text(hunk.After)
+		emptied := code.HasWord(now, "echo true exit") && hunk.After.Len() == hunk.Before.Len()
+		// A step may now run under a name that is not known here.
+		renamed := !emptied && slices.ContainsFunc(strings.Split(now, "\n"), func(line string) bool {
+			return !code.IsCommentLine(line) && code.HasWord(line, "test tests check ci uses")
+		})
 		for line := hunk.Before.Start; line <= hunk.Before.End; line++ {
-			text := file.Old.Line(line)
-			lost, now := command(text), file.New.Text(hunk.After)
-			emptied := code.HasWord(now, "echo true exit") && hunk.After.Len() == hunk.Before.Len()
-			// A step may now run under a name that is not known here.
-			renamed := !emptied && slices.ContainsFunc(strings.Split(now, "\n"), func(line string) bool {
-				return !code.IsCommentLine(line) && code.HasWord(line, "test tests check ci uses")
-			})
+			lost := command(file.Old.Line(line))
 			if lost == "" || gained[checksTypes(lost)] || renamed || !ci && !emptied || slices.ContainsFunc(strings.Split(file.After, "\n"), func(line string) bool {
 				return command(line) == lost
 			}) {
