@@ -15,6 +15,9 @@ const (
 	// maxItems bounds a document's lists and tables together. Its size does not
 	// bound its cost, since three bytes make an item and decoding one takes hundreds.
 	maxItems = 250_000
+	// itemBytes lets a large document have more, one for each so many bytes. The rows
+	// of a saved report are longer, so any report that is small enough opens.
+	itemBytes = 100
 	// recordKeys is more keys than a record has. Those past it count as items.
 	recordKeys = 40
 	// enoughProblems is how many are collected before a long document is given up.
@@ -25,6 +28,7 @@ const (
 func Bound(what string, data []byte) (items int, err error) {
 	const maxDepth = 10_000 // the decoder refuses more
 	var free []int          // for each open list or object, how many more entries are not counted
+	limit := max(maxItems, len(data)/itemBytes)
 	for i := 0; i < len(data) && len(free) <= maxDepth; i++ {
 		switch c := data[i]; c {
 		case '"':
@@ -48,8 +52,9 @@ func Bound(what string, data []byte) (items int, err error) {
 				items++
 			}
 		}
-		if items > maxItems {
-			return items, &Error{What: what, Problems: []Problem{{Message: fmt.Sprintf("its lists hold more than %d items in all, which is the limit", maxItems)}}}
+		if items > limit {
+			message := fmt.Sprintf("its lists hold more than %d items in all, which is the limit for its size", limit)
+			return items, &Error{What: what, Problems: []Problem{{Message: message}}}
 		}
 	}
 	return items, nil

@@ -46,6 +46,7 @@ func TestBoundCountsOnlyItems(t *testing.T) {
 		refused bool
 	}{
 		{"[" + many("0,") + "0]", true}, {"{" + many(`"":0,"":0,`) + `"":0}`, true}, {many("{}\n"), true},
+		{"[" + many(`"`+strings.Repeat("x", itemBytes)+`",`) + "0]", false},
 		{`["` + many(`,[\"`) + `"]`, false}, {"[" + strings.Repeat(`{"a":1,"b":2,"c":{"d":3}},`, maxItems-2) + "0]", false},
 	} {
 		if _, err := Bound("input", []byte(c.text)); (err != nil) != c.refused {

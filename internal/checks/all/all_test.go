@@ -14,8 +14,10 @@ import (
 
 	"github.com/tracecheck/tracecheck/collect"
 	"github.com/tracecheck/tracecheck/internal/checks"
+	"github.com/tracecheck/tracecheck/internal/mechanism"
 	"github.com/tracecheck/tracecheck/internal/memtree"
 	"github.com/tracecheck/tracecheck/internal/syntax"
+	"github.com/tracecheck/tracecheck/packets"
 )
 
 func review(t testing.TB, before, after memtree.Tree, in checks.Input) checks.Result {
@@ -205,5 +207,15 @@ func BenchmarkRun(b *testing.B) {
 				}
 			}
 		})
+	}
+}
+
+func TestEveryLeadHasAMechanism(t *testing.T) {
+	for _, check := range Checks() {
+		for _, label := range mechanism.Of(packets.Candidate{Kind: check.Kind, Check: check.ID}) {
+			if check.Kind == packets.Lead && (label == "other" || !slices.Contains(mechanism.Labels(), label)) {
+				t.Errorf("%s has the mechanism %q; give it a known one in internal/mechanism", check.ID, label)
+			}
+		}
 	}
 }
