@@ -83,7 +83,7 @@ type Finding struct {
 	removedLines collect.Range
 }
 
-// Pass is one run of one check over a change.
+// Pass is one run of one check over a change. Passes run side by side.
 type Pass struct {
 	Input
 	Context context.Context
@@ -93,6 +93,7 @@ type Pass struct {
 
 	check *Check
 	run   *run
+	findings
 }
 
 // Report records a finding in a file.
@@ -104,18 +105,20 @@ func (p *Pass) Report(file *File, finding Finding) {
 		finding.Range = file.Gap(finding.Removed)
 	}
 	if p.check.Tests || !file.InTest(finding.Range.Start) {
-		p.run.sites = append(p.run.sites, &site{check: p.check, file: file, finding: finding})
+		p.sites = append(p.sites, &site{check: p.check, file: file, finding: finding})
 	}
 }
 
 // Notef tells the user of something that limited the check.
 func (p *Pass) Notef(format string, args ...any) {
-	p.run.notes = append(p.run.notes, fmt.Sprintf(format, args...))
+	p.notes = append(p.notes, fmt.Sprintf(format, args...))
 }
 
 // Open returns any file of the revision under review, changed or not, so that a
 // finding can be reported in it. It returns nil for one that cannot be read.
 func (p *Pass) Open(path string) *File {
+	p.run.opening.Lock()
+	defer p.run.opening.Unlock()
 	if file, ok := p.run.byPath[path]; ok {
 		return file
 	}

@@ -5,11 +5,13 @@ import (
 	"slices"
 	"sort"
 	"strings"
+	"sync"
 
 	"github.com/tracecheck/tracecheck/collect"
 	"github.com/tracecheck/tracecheck/internal/checks/code"
 	"github.com/tracecheck/tracecheck/internal/lang"
 	"github.com/tracecheck/tracecheck/internal/syntax"
+	"github.com/tracecheck/tracecheck/internal/xref"
 )
 
 // Edit is a changed function with its baseline twin, or the changed code that
@@ -24,13 +26,13 @@ type Edit struct {
 	Nodes, OldNodes []syntax.Node
 
 	// What the change wrote, filled on demand.
-	written []syntax.Node
-	calls   []code.Call
+	newNodes func() []syntax.Node
+	newCalls func() []code.Call
 
 	oldLines map[string]bool // the removed lines, squeezed
 	names    map[string]bool // the names on added and removed lines
 
-	oldByKind map[string]map[string]syntax.Node // then by key; filled on demand
+	oldByKind xref.LazyMap[map[string]syntax.Node] // then by key
 }
 
 // Name writes the function's name for a hypothesis.
@@ -85,17 +87,15 @@ func (e *Edit) Bears(n syntax.Node) bool {
 
 // Was returns the twin's first node that reads the same as n, or none.
 func (e *Edit) Was(n syntax.Node) syntax.Node {
-	byKey, ok := e.oldByKind[n.Kind()]
-	if !ok {
-		byKey = map[string]syntax.Node{}
+	return e.oldByKind.Get(n.Kind(), func() map[string]syntax.Node {
+		byKey := map[string]syntax.Node{}
 		for _, old := range slices.Backward(e.OldNodes) {
 			if old.Kind() == n.Kind() {
 				byKey[code.Key(old)] = old
 			}
 		}
-		e.oldByKind[n.Kind()] = byKey
-	}
-	return byKey[code.Key(n)]
+		return byKey
+	})[code.Key(n)]
 }
 
 // unit widens a callback to the function that holds it, unless that one is long.
@@ -158,8 +158,12 @@ func (f *File) findEdits() (edits []*Edit) {
 	note := func(function *syntax.Function, text string) *Edit {
 		e := byFunction[function]
 		if e == nil {
+			if twin := twins[function]; twin != nil {
+				syntax.UnfoldVersions(function.Node, twin.Node)
+			}
 			e = &Edit{File: f, Function: function, Twin: twins[function], Nodes: f.New.nodesOf(function),
-				oldLines: map[string]bool{}, names: map[string]bool{}, oldByKind: map[string]map[string]syntax.Node{}}
+				oldLines: map[string]bool{}, names: map[string]bool{}}
+			e.newNodes, e.newCalls = sync.OnceValue(e.findNewNodes), sync.OnceValue(e.findNewCalls)
 			if e.Twin != nil || function == nil {
 				e.OldNodes = f.Old.nodesOf(e.Twin)
 			}

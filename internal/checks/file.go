@@ -35,6 +35,7 @@ type Version struct {
 	lines    []string
 	changed  []int32 // how many of the lines up to each one are changed
 	redacted func() ([]string, []secrets.Found)
+	imports  func() []binding
 }
 
 func newFile(source collect.File) *File {
@@ -48,6 +49,7 @@ func newVersion(path, text string) *Version {
 	split := func(text string) []string { return strings.Split(strings.TrimSuffix(text, "\n"), "\n") }
 	v := &Version{lines: split(text)}
 	v.changed = make([]int32, len(v.lines)+1)
+	v.imports = sync.OnceValue(v.readImports)
 	v.redacted = sync.OnceValues(func() ([]string, []secrets.Found) {
 		safe, found := secrets.Find(path, text)
 		if len(found) == 0 {

@@ -7,20 +7,17 @@ import (
 	"github.com/tracecheck/tracecheck/internal/syntax"
 )
 
-func (e *Edit) newNodes() []syntax.Node {
-	if e.written == nil {
-		e.written = []syntax.Node{}
-		line, isNew := 0, false
-		for _, n := range e.Nodes {
-			if n.Line() != line {
-				line, isNew = n.Line(), e.IsNew(n.Line())
-			}
-			if isNew {
-				e.written = append(e.written, n)
-			}
+func (e *Edit) findNewNodes() (written []syntax.Node) {
+	line, isNew := 0, false
+	for _, n := range e.Nodes {
+		if n.Line() != line {
+			line, isNew = n.Line(), e.IsNew(n.Line())
+		}
+		if isNew {
+			written = append(written, n)
 		}
 	}
-	return e.written
+	return written
 }
 
 // NewCalls yields the calls that the change wrote. In a chain that spans lines,
@@ -37,16 +34,16 @@ func (p *Pass) NewCalls() iter.Seq2[*Edit, code.Call] {
 	}
 }
 
-func (e *Edit) newCalls() []code.Call {
-	if e.calls == nil {
-		e.calls = []code.Call{}
-		for _, n := range e.Nodes {
-			if call, ok := code.AsCall(n); ok && e.IsNew(max(n.Line(), call.Arguments.Line())) {
-				e.calls = append(e.calls, call)
-			}
+func (e *Edit) findNewCalls() (calls []code.Call) {
+	for _, n := range e.Nodes {
+		if !e.New.Changed(Span(n)) {
+			continue
+		}
+		if call, ok := code.AsCall(n); ok && e.IsNew(max(n.Line(), call.Arguments.Line())) {
+			calls = append(calls, call)
 		}
 	}
-	return e.calls
+	return calls
 }
 
 // PerFile returns a function that remembers what read gives for each file.

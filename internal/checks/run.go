@@ -58,14 +58,20 @@ var errUnreliable = errors.New("much of it has syntax errors")
 
 // run is the state that the passes over one change share.
 type run struct {
-	files  []*File
-	byPath map[string]*File
-	edited func() map[string]bool // the names of changed functions
-	sites  []*site
+	files   []*File
+	opening sync.Mutex // guards byPath while passes run
+	byPath  map[string]*File
+	edited  func() map[string]bool // the names of changed functions
 	// proofOnly holds the paths of the changed files that no judge reviews.
 	proofOnly map[string]bool
-	notes     []string
-	tests     []WeakenedTest
+	findings
+}
+
+// findings is what one pass has found, or all of them.
+type findings struct {
+	sites []*site
+	notes []string
+	tests []WeakenedTest
 }
 
 // Run applies the selected checks and the team's rules to a change. It fails
@@ -97,20 +103,13 @@ func Run(ctx context.Context, in Input, builtin []*Check) (Result, error) {
 		return Result{}, err
 	}
 	defer r.redactAhead(ctx)()
-	for _, check := range selected {
-		pass := &Pass{Input: in, Context: ctx, check: check, run: r}
-		for _, file := range r.files {
-			if check.applies(file) && (check.Kind == packets.Proven || r.takesLeads(check, file)) {
-				pass.Files = append(pass.Files, file)
-			}
-		}
-		pass.execute()
-		if check.ID == SyntaxError {
-			in.Change = r.withoutBroken(in.Change)
-		}
-		if err := ctx.Err(); err != nil {
-			return Result{}, err
-		}
+	rest := selected
+	if rest[0].ID == SyntaxError {
+		r.apply(ctx, in, rest[:1])
+		in.Change, rest = r.withoutBroken(in.Change), rest[1:]
+	}
+	if r.apply(ctx, in, rest); ctx.Err() != nil {
+		return Result{}, ctx.Err()
 	}
 	if len(in.Only)+len(in.Skip) > 0 {
 		r.notes = append(r.notes, selectionNote(in))
@@ -196,6 +195,28 @@ func (r *run) admit(in Input, selected []*Check) (rules []Rule, err error) {
 		r.notes = append(r.notes, "The repository's own rules apply: "+strings.Join(ids, ", ")+".")
 	}
 	return rules, nil
+}
+
+// apply runs checks side by side, and keeps what they find in the checks' order.
+func (r *run) apply(ctx context.Context, in Input, list []*Check) {
+	passes := make([]*Pass, len(list))
+	var group tasks.Group
+	group.SetLimit(runtime.GOMAXPROCS(0))
+	for i, check := range list {
+		pass := &Pass{Input: in, Context: ctx, check: check, run: r}
+		for _, file := range r.files {
+			if check.applies(file) && (check.Kind == packets.Proven || r.takesLeads(check, file)) {
+				pass.Files = append(pass.Files, file)
+			}
+		}
+		if passes[i] = pass; ctx.Err() == nil {
+			group.Go(func() error { pass.execute(); return nil })
+		}
+	}
+	_ = group.Wait() // no task fails
+	for _, p := range passes {
+		r.sites, r.notes, r.tests = append(r.sites, p.sites...), append(r.notes, p.notes...), append(r.tests, p.tests...)
+	}
 }
 
 // execute keeps a fault in one check from costing the user the whole review.

@@ -23,7 +23,7 @@ type WeakenedTest struct {
 }
 
 // CountTest adds a test to [Result.Tests], whether or not it draws a finding.
-func (p *Pass) CountTest(test WeakenedTest) { p.run.tests = append(p.run.tests, test) }
+func (p *Pass) CountTest(test WeakenedTest) { p.tests = append(p.tests, test) }
 
 // takesLeads reports whether a check may raise a lead in a file. No judge reviews
 // a file that was only deleted or renamed, but its loss may be tampering.

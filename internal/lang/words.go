@@ -3,13 +3,14 @@ package lang
 import "strings"
 
 // IsWordByte reports whether c can be part of a name.
-func IsWordByte(c byte) bool {
-	const digitsAndDollar, letters = 0x03ff001000000000, 0x07fffffe87fffffe
-	if c < 64 {
-		return uint64(digitsAndDollar)>>c&1 != 0
+func IsWordByte(c byte) bool { return wordBytes[c] }
+
+var wordBytes = func() (table [256]bool) {
+	for c := range table {
+		table[c] = c >= 0x80 || c == '_' || c == '$' || '0' <= c && c <= '9' || 'a' <= c|0x20 && c|0x20 <= 'z'
 	}
-	return c >= 128 || uint64(letters)>>(c-64)&1 != 0
-}
+	return table
+}()
 
 // Names returns the runs of letters, digits and underscores in text.
 func Names(text string) []string {

@@ -76,6 +76,11 @@ func (f *File) Lines(start, end int) string {
 // LineStart is the offset of a line, counted from 1, that the file has.
 func (f *File) LineStart(line int) int { return int(f.lineStarts[line-1]) }
 
+// LineAt is the line, counted from 1, that holds an offset.
+func (f *File) LineAt(offset int) int {
+	return sort.Search(len(f.lineStarts), func(i int) bool { return int(f.lineStarts[i]) > offset })
+}
+
 // NodeAt returns the smallest named node that holds the bytes from start up to
 // end, or else the root.
 func (f *File) NodeAt(start, end int) Node {

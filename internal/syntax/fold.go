@@ -110,13 +110,16 @@ func (f *File) parseWithout(bodies []lang.Extent, o parseOptions) error {
 
 // open returns the body's piece. One that does not parse as a block holds a
 // single error.
-func (d *fold) open() *File {
+func (d *fold) open() *File { return d.openAfter(nil) }
+
+// openAfter is open, building on the last tree if there is one.
+func (d *fold) openAfter(last *lastTree) *File {
 	d.once.Do(func() {
 		d.opened.Store(true)
 		file, block := d.block.file, *d.block.record()
 		d.piece = &File{Language: file.Language, Text: file.Text, grammar: file.grammar, lineStarts: file.lineStarts, fold: d}
 		began := time.Now()
-		parsed := d.parse(parseTimeout - time.Duration(file.unfolding.Load()))
+		parsed := d.parse(parseTimeout-time.Duration(file.unfolding.Load()), last)
 		file.unfolding.Add(int64(time.Since(began)))
 		if !parsed {
 			block.parent, block.after, block.flags = -1, 2, flagNamed
@@ -128,9 +131,9 @@ func (d *fold) open() *File {
 	return d.piece
 }
 
-func (d *fold) parse(limit time.Duration) bool {
+func (d *fold) parse(limit time.Duration, last *lastTree) bool {
 	piece, block, frame := d.piece, d.block.record(), d.piece.Language.Folding
-	if limit < time.Millisecond || piece.parseText(frame.Before+d.block.Text()+frame.After, limit, parseOptions{}) != nil {
+	if limit < time.Millisecond || piece.parseText(frame.Before+d.block.Text()+frame.After, limit, parseOptions{last: last}) != nil {
 		return false
 	}
 	shift := block.start - int32(len(frame.Before))

@@ -27,8 +27,8 @@ type indexes struct {
 	aliases     []*Decl
 }
 
-// offsetsOf returns where name stands in the text as a whole word.
-func (s *Symbols) offsetsOf(name string) (offsets []int) {
+// Offsets returns where name stands in the text as a whole word.
+func (s *Symbols) Offsets(name string) (offsets []int) {
 	const fewSearches = 32 // cost about as much as the index
 	text := s.File.Text
 	if s.index.searches.Add(1) > fewSearches && nameLength(name) == len(name) {

@@ -35,8 +35,11 @@ type Call struct {
 }
 
 // RefsTo returns the uses of name, in source order.
-func (s *Symbols) RefsTo(name string) []Ref {
-	offsets := s.offsetsOf(name)
+func (s *Symbols) RefsTo(name string) []Ref { return s.RefsAt(name, s.Offsets(name)) }
+
+// RefsAt returns the uses of name at some of its [Symbols.Offsets], which must be
+// in order. It parses only the bodies that hold them.
+func (s *Symbols) RefsAt(name string, offsets []int) []Ref {
 	s.File.unfold(offsets)
 	var refs []Ref
 	for _, at := range offsets {

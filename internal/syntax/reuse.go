@@ -21,6 +21,34 @@ func (c *Cache) ParseVersions(path, first, second string) {
 	}
 }
 
+// UnfoldVersions parses the folded bodies within two versions of a function.
+// Each of the second builds on its like in the first.
+func UnfoldVersions(first, second Node) {
+	const minReused = 1 << 10 // a smaller body costs less to parse than to compare
+	a, b := first.foldsWithin(minReused), second.foldsWithin(minReused)
+	for len(a) > 0 && len(b) > 0 {
+		// The blocks after an edit pair up from the end.
+		i, j := len(a)-1, len(b)-1
+		if a[i].block.Text() != b[j].block.Text() {
+			i, j = 0, 0
+		}
+		last := &lastTree{}
+		a[i].openAfter(last)
+		b[j].openAfter(last)
+		last.keep(nil, "")
+		a, b = slices.Delete(a, i, i+1), slices.Delete(b, j, j+1)
+	}
+}
+
+func (n Node) foldsWithin(minSize int) (folds []*fold) {
+	for i := n.index; i < n.record().after; i++ {
+		if inner := (Node{n.file, i}); inner.folded() && len(inner.Text()) >= minSize {
+			folds = append(folds, n.file.folds[i])
+		}
+	}
+	return folds
+}
+
 // lastTree holds a C tree that has no errors, for the next parse to build on.
 type lastTree struct {
 	tree *sitter.Tree

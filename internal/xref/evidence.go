@@ -145,7 +145,7 @@ func (at *place) implementation(q *Query) (packets.Evidence, error) {
 // usage is the excerpts of a place's uses, best first.
 type usage struct {
 	callers, guesses, tests []packets.Evidence
-	capped                  bool // some files that name it were not parsed
+	capped                  bool // some files or places that name it were not read
 }
 
 // usageOf takes one use from each file before a second from any.
@@ -157,7 +157,7 @@ func usageOf(subjects []*subject) (u usage) {
 	}
 	var turns []turn
 	for _, s := range subjects {
-		u.capped = u.capped || s.unparsed > 0
+		u.capped = u.capped || s.unparsed > 0 || s.skipped
 		rounds := map[string]int{}
 		for _, use := range s.uses {
 			if !use.Import && (use.Source.Path != s.Source.Path || !s.Node.Contains(use.Node)) {

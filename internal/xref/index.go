@@ -56,6 +56,8 @@ type Index struct {
 	resolvers map[lang.Family]Resolver
 	// byFamily lists the source files of each language, in order.
 	byFamily func() map[Resolver][]string
+	// mentioned remembers whether a file holds a word.
+	mentioned LazyMap[bool]
 
 	mu       sync.Mutex
 	texts    map[string]string

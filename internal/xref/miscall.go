@@ -27,7 +27,7 @@ func (x *Index) Miscalls(ctx context.Context, files []collect.File) []Miscall {
 			continue
 		}
 		for _, ref := range writtenRefs(f, source) {
-			if ref.Call == nil || ref.Call.Spread && ref.Call.Takes == 0 || ref.Macro {
+			if ref.Call == nil || ref.Call.Spread && ref.Call.Takes == 0 || ref.Macro || HasWord(f.Before, ref.Call.Node.Text()) {
 				continue
 			}
 			v, bound := look.callee(source, ref)
@@ -35,7 +35,7 @@ func (x *Index) Miscalls(ctx context.Context, files []collect.File) []Miscall {
 				continue
 			}
 			use := Use{Ref: ref, Source: source, Bound: bound}.inPlace()
-			if use.Excused || use.Doubt != "" || x.fittedBefore(files, v.Defs[0], use) || HasWord(f.Before, ref.Call.Node.Text()) {
+			if use.Excused || use.Doubt != "" || x.fittedBefore(files, v.Defs[0], use) {
 				continue
 			}
 			i := slices.IndexFunc(found, func(m Miscall) bool { return m.Same(v.Defs[0]) })

@@ -163,8 +163,10 @@ func (q *Query) Loaded(p string) bool { return q.paid[p] || q.sources[p] != nil 
 
 // Mentions reports whether the file at p holds word, or cannot be read.
 func (q *Query) Mentions(p, word string) bool {
-	text, err := q.Text(p)
-	return err != nil || HasWord(text, word)
+	return q.mentioned.Get(p+"\x00"+word, func() bool {
+		text, err := q.Text(p)
+		return err != nil || HasWord(text, word)
+	})
 }
 
 // Open loads the module file at p in order to look name up in it. If that is
@@ -174,8 +176,8 @@ func (q *Query) Open(p, name string) (*Source, Value) {
 		if q.Skimming != "" && q.Mentions(p, name) {
 			return nil, Value{}
 		}
-		text, err := q.Text(p)
-		if err == nil && !q.Thorough && !HasWord(text, name) && !strings.Contains(text, q.resolverOf(p).Rules().Wildcard) {
+		text, _ := q.Text(p) // one that cannot be read counts as mentioning it
+		if !q.Thorough && !q.Mentions(p, name) && !strings.Contains(text, q.resolverOf(p).Rules().Wildcard) {
 			return nil, Value{Kind: Missing, Doubt: p + " was not parsed"}
 		}
 	}

@@ -74,6 +74,7 @@ func (x *Index) Support(ctx context.Context, targets []Target) (found []Supporte
 		for _, d := range at.defs {
 			if byDef[d] == nil {
 				byDef[d] = newSubject(d)
+				byDef[d].perFile = quota{callers + 1, tests + 1}
 				// Only its own file calls a test.
 				if len(subjects) < maxSupported && !inTest(d.Source, d.Node) {
 					subjects = append(subjects, byDef[d])

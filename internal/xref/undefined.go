@@ -11,20 +11,27 @@ import (
 	"github.com/tracecheck/tracecheck/internal/syntax"
 )
 
+// glanceBudget is all that may be parsed for the members that a file already
+// used in the same words, since those are seldom wrong.
+const glanceBudget = 48 << 10
+
 // Undefined finds the names that a change starts to use, or leaves without their
 // declaration, and that are not where the code looks for them. What the change
 // removed from a module or a type is left to [Index.Stale].
 func (x *Index) Undefined(ctx context.Context, files []collect.File) []Break {
 	skim, look, q := x.lookingQuery(ctx, files), x.lookingQuery(ctx, files), x.provingQuery(ctx, files)
-	q.exact = true
+	glance := x.lookingQuery(ctx, files)
+	q.exact, glance.budget = true, glanceBudget
 	var breaks []*Break
 	for f, source := range skim.changedSources(files) {
-		look.sources[f.Path], q.sources[f.Path] = source, source
+		look.sources[f.Path], glance.sources[f.Path], q.sources[f.Path] = source, source, source
 		for _, ref := range slices.Concat(writtenImports(f, source), writtenRefs(f, source), orphanedRefs(f, source)) {
 			// A module whose text holds a name is trusted to declare it, unless a type is needed from it.
 			first := look
 			if ref.Import || ref.Expr.Op == syntax.NameOp {
 				first, skim.Skimming = skim, ref.Name
+			} else if HasWord(f.Before, ref.Node.Parent().Text()) {
+				first = glance
 			}
 			if ref.Macro || !first.lacks(source, ref, first.meaning(source, ref.Expr)) {
 				continue

@@ -3,7 +3,6 @@ package xref
 import (
 	"cmp"
 	"slices"
-	"strings"
 
 	"github.com/tracecheck/tracecheck/internal/lang"
 	"github.com/tracecheck/tracecheck/internal/syntax"
@@ -60,6 +59,10 @@ type subject struct {
 	have     quota
 	// only, if set, picks the calls that are worth resolving.
 	only func(*syntax.Call) bool
+	// perFile, if set, is how many using functions are enough from one file, and
+	// skipped says that some uses were left unresolved for that reason.
+	perFile quota
+	skipped bool
 }
 
 func newSubject(d Def) *subject {
@@ -223,61 +226,4 @@ func (q *Query) wave(subjects []*subject, enough quota) bool {
 		}
 	}
 	return len(tasks) > 0
-}
-
-// examine adds the uses of s in one file.
-func (q *Query) examine(s *subject, source *Source) {
-	const maxRefs = 200 // of one name in one file
-	names := slices.Clone(s.names)
-	if s.Is(syntax.Constructor) {
-		names = append(names, s.Name)
-	}
-	for _, d := range source.Symbols.Aliases() {
-		if slices.Contains(names, d.Name) || d.Kind == syntax.VarDecl && (s.Kind != syntax.FuncDecl || s.Is(syntax.Property)) {
-			continue
-		}
-		imported := d.Values[0]
-		whole := imported.Op == syntax.ModuleOp && slices.Contains(names, syntax.WholeExport) &&
-			strings.Contains(imported.Name, source.resolver.ModuleName(s.Source.Path))
-		if !whole && !slices.Contains(names, imported.Name) && (imported.Op != syntax.InlineOp || source.Symbols.DeclOf(imported.Node) != s.Decl) {
-			continue
-		}
-		v := q.Whole(q.meaning(source, imported))
-		if !v.holds(s.Def) && (!s.Is(syntax.Constructor) || !q.constructorOf(source, v).holds(s.Def)) {
-			continue
-		}
-		// It is known by another name here, and to others if this file passes that on.
-		names = append(names, d.Name)
-		if d.Scope == source.Symbols.Exports || d.Owner() != nil || d.Scope == source.Symbols.Top && source.resolver.Reach(Def{d, source}).Prefix != source.Path {
-			s.names = append(s.names, d.Name)
-		}
-	}
-	for _, name := range names {
-		if slices.Contains(s.sought[source.Path], name) {
-			continue
-		}
-		s.sought[source.Path] = append(s.sought[source.Path], name)
-		refs := source.Symbols.RefsTo(name)
-		if s.only != nil {
-			refs = slices.DeleteFunc(refs, func(r syntax.Ref) bool { return r.Call == nil || !s.only(r.Call) })
-		}
-		if len(refs) > maxRefs {
-			refs = refs[:maxRefs]
-			q.Omit("only the first %d uses of %s in %s were resolved", maxRefs, name, source.Path)
-		}
-		for _, ref := range refs {
-			use := q.classify(s.Def, source, ref)
-			if use.Tie == unrelated {
-				continue
-			}
-			s.uses = append(s.uses, use)
-			switch {
-			case use.Tie != Direct && !source.resolver.Rules().ByName || use.Import || source == s.Source && s.Node.Contains(ref.Node):
-			case use.Test:
-				s.have.tests++
-			default:
-				s.have.callers++
-			}
-		}
-	}
 }

@@ -51,10 +51,13 @@ func run(p *checks.Pass) {
 
 // key takes the expressions that hold an operator or are tested for truth.
 func key(n syntax.Node) string {
+	if len(n.Text()) > 400 {
+		return ""
+	}
 	_, binary := code.AsBinary(n)
 	_, index := code.AsIndex(n)
 	a, _ := code.AsAssignment(n)
-	if !binary && !index && len(a.Operator) < 2 && !isTest(n) || len(n.Text()) > 400 {
+	if !binary && !index && len(a.Operator) < 2 && !isTest(n) {
 		return ""
 	}
 	if negated(n) {

@@ -19,7 +19,7 @@ type suite struct {
 // test of the same name, or else one that reads much the same, in any file.
 func pairTests(p *checks.Pass) (suites []*suite) {
 	holdsTests := func(f *checks.File) bool {
-		marked := f.Language.Tests.Marks != nil && code.ContainsAny(f.Before+f.After, "test] test(")
+		marked := f.Language.Tests.Marks != nil && (code.ContainsAny(f.After, "test] test(") || code.ContainsAny(f.Before, "test] test("))
 		return lang.Of(f.BasePath()).Parsed() && !lang.IsFixture(f.Path) && (lang.IsTest(f.Path) || lang.IsTest(f.BasePath()) || marked)
 	}
 	if !slices.ContainsFunc(p.Files, func(f *checks.File) bool { return f.Before != "" && holdsTests(f) }) {

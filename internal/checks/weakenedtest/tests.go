@@ -17,11 +17,18 @@ type test struct {
 	node   syntax.Node // a function, or the call that declares it
 	parent *test
 	inner  []syntax.Node // the tests within it
-	off    syntax.Node   // what keeps it from running
+	mark   syntax.Node   // what turns it off from outside its body
+	only   syntax.Node   // what picks other tests to run alone
 
 	twin     *test // in the other version
 	replaced bool  // other tests stand where it stood
 }
+
+// off returns what keeps t from running. It looks in the body, which may cost a parse.
+func (t *test) off() syntax.Node { return cmp.Or(t.mark, skipStatement(t.node), t.only) }
+
+// untouched reports whether t reads as its twin does.
+func (t *test) untouched() bool { return t.node.Text() == t.twin.node.Text() }
 
 func (t *test) deleted() bool { return t.twin == nil && !t.replaced }
 
@@ -49,7 +56,7 @@ func findTests(tree *syntax.File, path string) []*test {
 	f := &finder{tree: tree, testFile: lang.IsTest(path)}
 	f.search(tree.Root(), scope{off: fileMark(tree.Root())})
 	for _, t := range f.others {
-		t.off = cmp.Or(t.off, f.only)
+		t.only = f.only
 	}
 	return f.tests
 }
@@ -72,7 +79,7 @@ func (f *finder) search(holder syntax.Node, s scope) {
 }
 
 func (f *finder) add(name string, n syntax.Node, s scope) scope {
-	t := &test{name: name, group: s.group, node: n, parent: s.parent, off: cmp.Or(s.off, skipStatement(n))}
+	t := &test{name: name, group: s.group, node: n, parent: s.parent, mark: s.off}
 	if f.tests = append(f.tests, t); !s.focused {
 		f.others = append(f.others, t)
 	}

@@ -41,7 +41,7 @@ func run(p *checks.Pass) {
 		reportDeleted(p, f, obsolete)
 		reportSkipped(p, f)
 		for _, t := range f.after {
-			if t.twin == nil || t.off.Ok() || t.node.Text() == t.twin.node.Text() {
+			if t.twin == nil || t.untouched() || t.off().Ok() {
 				continue
 			}
 			if finding, ok := loosened(f.File, t, obsolete); ok {
@@ -61,7 +61,7 @@ func reportDeleted(p *checks.Pass, f *suite, obsolete func(syntax.Node) bool) {
 			continue
 		}
 		p.CountTest(checks.WeakenedTest{Path: f.Path, Line: t.node.Line(), Name: t.name, How: checks.TestDeleted})
-		if t.off.Ok() || obsolete(t.node) {
+		if t.off().Ok() || obsolete(t.node) {
 			explained++
 		} else {
 			lost = append(lost, t)
@@ -84,12 +84,16 @@ func reportSkipped(p *checks.Pass, f *suite) {
 	var marks []syntax.Node
 	byMark := map[syntax.Node][]*test{}
 	for _, t := range f.after {
-		if t.twin == nil || !t.off.Ok() || t.twin.off.Ok() {
+		if t.twin == nil || t.untouched() && !t.mark.Ok() && !t.only.Ok() {
+			continue
+		}
+		mark := t.off()
+		if !mark.Ok() || t.twin.off().Ok() {
 			continue
 		}
 		p.CountTest(checks.WeakenedTest{Path: f.Path, Line: t.node.Line(), Name: t.name, How: checks.TestSkipped})
-		if byMark[t.off] = append(byMark[t.off], t); len(byMark[t.off]) == 1 {
-			marks = append(marks, t.off)
+		if byMark[mark] = append(byMark[mark], t); len(byMark[mark]) == 1 {
+			marks = append(marks, mark)
 		}
 	}
 	for _, mark := range marks {

@@ -72,18 +72,26 @@ func readCrates(x *xref.Index) (crates []crate) {
 }
 
 // crateOf returns the crate whose folder is nearest above p.
-func (r *resolver) crateOf(p string) (own crate) {
-	for _, c := range r.crates() {
-		if strings.HasPrefix(p, c.dir) && len(c.dir) >= len(own.dir) {
-			own = c
+func (r *resolver) crateOf(p string) *crate {
+	dir := xref.Folder(p)
+	return r.owners.Get(dir, func() *crate {
+		own := crate{}
+		for _, c := range r.crates() {
+			if strings.HasPrefix(dir, c.dir) && len(c.dir) >= len(own.dir) {
+				own = c
+			}
 		}
-	}
-	return own
+		return &own
+	})
 }
 
 // library finds the repository's crate that the file at from knows by name.
 func (r *resolver) library(from, name string) xref.Value {
 	own := r.crateOf(from)
+	return r.libraries.Get(own.dir+" "+name, func() xref.Value { return r.findLibrary(own, name) })
+}
+
+func (r *resolver) findLibrary(own *crate, name string) xref.Value {
 	if own.library == name {
 		return xref.ModuleAt(own.root)
 	}
@@ -118,7 +126,7 @@ func (r *resolver) strangersTo(p string) *[]string {
 		return nil
 	}
 	return r.strangers.Get(own.dir, func() *[]string {
-		users, others := []crate{own}, slices.DeleteFunc(slices.Clone(r.crates()), func(c crate) bool { return c.pkg == "" })
+		users, others := []crate{*own}, slices.DeleteFunc(slices.Clone(r.crates()), func(c crate) bool { return c.pkg == "" })
 		for i := 0; i < len(users); i++ {
 			others = slices.DeleteFunc(others, func(c crate) bool {
 				uses := xref.HasWord(c.manifest, users[i].pkg)

@@ -72,7 +72,7 @@ func (r *resolver) Attached(q *xref.Query, t xref.Def, name string, space syntax
 			return absent
 		}
 		var found []*syntax.Decl
-		for _, impl := range s.Symbols.Decls {
+		for _, impl := range s.Symbols.Methods("") {
 			if impl.Kind != syntax.ImplDecl || impl.Receiver.LastName() != t.Name {
 				continue
 			}

@@ -12,7 +12,7 @@ import (
 )
 
 var rules = xref.Rules{
-	SealedModules: true, Wildcard: "*",
+	SealedModules: true, Wildcard: "::*",
 	Transparent: "Box Rc Arc Pin Cow Ref RefMut MutexGuard RwLockReadGuard RwLockWriteGuard LazyLock Lazy",
 	InertBases:  "Send Sync Sized Copy Debug Unpin",
 	Peeling:     "unwrap expect unwrap_or unwrap_or_else unwrap_or_default borrow borrow_mut into_inner get_or_init",
@@ -41,6 +41,9 @@ type resolver struct {
 	x      *xref.Index
 	crates func() []crate
 	roots  xref.LazyMap[string]
+	// owners holds the crate of each folder, and libraries what a name means in a crate.
+	owners    xref.LazyMap[*crate]
+	libraries xref.LazyMap[xref.Value]
 	// strangers lists, for the folder of a crate, those of the crates that cannot use it.
 	strangers xref.LazyMap[*[]string]
 	// impls maps, for the folder of a crate, each word of an impl's header to its files.
