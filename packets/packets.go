@@ -10,7 +10,6 @@ package packets
 import (
 	"cmp"
 	"fmt"
-	"runtime"
 	"slices"
 
 	"github.com/tracecheck/tracecheck/collect"
@@ -30,7 +29,7 @@ type Site struct {
 	Unseen []string
 }
 
-// Options configures [Build].
+// Options configures [Redacted.Build].
 type Options struct {
 	// Sites describes the candidates' scopes; one that is absent has no support.
 	Sites []Site
@@ -59,26 +58,30 @@ type Set struct {
 	Notes    []string
 }
 
-// Build gathers each candidate's evidence and groups the change into packets.
-func Build(change *collect.Change, candidates []Candidate, opts Options) *Set {
-	b := newBuilder(change, cmp.Or(opts.TokenBudget, 30_000))
+// Redacted is a change with its secrets redacted. It serves one call of Build.
+type Redacted struct {
+	change *collect.Change
+	files  []*file
+}
+
+// Redact screens both versions of each changed file. It needs no candidates, so
+// it can run while their evidence is being found.
+func Redact(change *collect.Change) Redacted {
 	files := make([]*file, len(change.Files))
-	var preparing tasks.Group
-	preparing.SetLimit(runtime.GOMAXPROCS(0))
-	for i, f := range change.Files {
-		preparing.Go(func() error {
-			files[i] = newFile(f)
-			return nil
-		})
-	}
-	_ = preparing.Wait() // no task fails
-	for _, f := range files {
+	tasks.Each(len(files), func(i int) { files[i] = newFile(change.Files[i]) })
+	return Redacted{change, files}
+}
+
+// Build gathers each candidate's evidence and groups the change into packets.
+func (s Redacted) Build(candidates []Candidate, opts Options) *Set {
+	b := newBuilder(s.change, cmp.Or(opts.TokenBudget, 30_000))
+	for _, f := range s.files {
 		b.add(f)
 	}
 	for _, site := range opts.Sites {
 		b.sites[siteKey{site.Path, site.Scope}] = site
 	}
-	set := &Set{Coverage: slices.Clone(change.Coverage)}
+	set := &Set{Coverage: slices.Clone(s.change.Coverage)}
 	units := make([]*unit, len(candidates))
 	for i, c := range candidates {
 		units[i] = b.unitFor(c)
@@ -105,7 +108,7 @@ func Build(change *collect.Change, candidates []Candidate, opts Options) *Set {
 	return set
 }
 
-// builder holds the state of one [Build].
+// builder holds the state of one [Redacted.Build].
 type builder struct {
 	change   *collect.Change
 	limits   limits

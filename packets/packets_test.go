@@ -28,7 +28,7 @@ func build(before, after memtree.Tree, sites ...packets.Site) *packets.Set {
 		sites[i].Function = true
 		candidates = append(candidates, screen(sites[i].Path, sites[i].Scope))
 	}
-	return packets.Build(memtree.Change(before, after), candidates, packets.Options{Sites: sites})
+	return packets.Redact(memtree.Change(before, after)).Build(candidates, packets.Options{Sites: sites})
 }
 
 func lines(from, to int) string {
@@ -44,7 +44,7 @@ func ExampleBuild() {
 		memtree.Tree{"rate.py": "def rate(hits, total):\n    if not total: return 0\n    return hits / total\n"},
 		memtree.Tree{"rate.py": "def rate(hits, total):\n    return hits / total\n"})
 	lead := packets.Candidate{Kind: packets.Lead, Path: "rate.py", Range: collect.Range{Start: 2, End: 2}}
-	for _, e := range packets.Build(change, []packets.Candidate{lead}, packets.Options{}).Dossiers[0].Evidence {
+	for _, e := range packets.Redact(change).Build([]packets.Candidate{lead}, packets.Options{}).Dossiers[0].Evidence {
 		fmt.Println(e.Listing())
 	}
 	// Output:
@@ -106,7 +106,7 @@ func TestEachLeadOfAHugeFunctionFitsARequest(t *testing.T) {
 		leads = append(leads, packets.Candidate{Kind: packets.Lead, Path: "a.js", Range: span(line, line), Scope: span(1, n)})
 	}
 	change := memtree.Change(nil, memtree.Tree{"a.js": lines(1, n)})
-	for _, d := range packets.Build(change, leads, packets.Options{TokenBudget: budget}).Dossiers {
+	for _, d := range packets.Redact(change).Build(leads, packets.Options{TokenBudget: budget}).Dossiers {
 		size, shown := 0, false
 		for _, e := range d.Evidence {
 			size, shown = size+len(e.Content), shown || e.Range().Contains(d.Candidate.Range.Start)
@@ -172,7 +172,7 @@ func TestNothingIsDroppedSilently(t *testing.T) {
 				candidates = append(candidates, screen(f.Path, h.After))
 			}
 		}
-		set := packets.Build(change, candidates, packets.Options{TokenBudget: budget})
+		set := packets.Redact(change).Build(candidates, packets.Options{TokenBudget: budget})
 		for _, d := range set.Dossiers {
 			c, shown := d.Candidate, 0
 			for _, e := range d.Evidence {

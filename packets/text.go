@@ -28,6 +28,7 @@ func newText(path, raw string) (t *text, redacted bool) {
 	if clean != "" {
 		t.lines = strings.Split(strings.TrimSuffix(clean, "\n"), "\n")
 	}
+	t.ends = slices.Grow(t.ends, len(t.lines))
 	for i, line := range t.lines {
 		if len(line) > maxLineBytes {
 			t.lines[i], t.cut[i+1] = strings.ToValidUTF8(line[:maxLineBytes], "")+" [rest of line not shown]", true

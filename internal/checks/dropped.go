@@ -76,6 +76,10 @@ func (e *Edit) compare(key func(syntax.Node) string) (lost, gained []syntax.Node
 	count := func(v *Version, nodes []syntax.Node, step int) (changed []keyed) {
 		var partly []keyed // these come last: a node whose first line changed is likelier the one
 		for _, n := range nodes {
+			// What lies within untouched code is the same on both sides.
+			if !v.Changed(Span(n.Parent())) {
+				continue
+			}
 			k := key(n)
 			if k == "" {
 				continue

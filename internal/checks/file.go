@@ -111,7 +111,12 @@ func (v *Version) mark(hunks []collect.Hunk, side func(collect.Hunk) collect.Ran
 func (v *Version) Len() int { return len(v.lines) }
 
 // Line returns a line's text, or "" past either end.
-func (v *Version) Line(line int) string { return v.Text(collect.Range{Start: line, End: line}) }
+func (v *Version) Line(line int) string {
+	if line < 1 || line > len(v.lines) {
+		return ""
+	}
+	return v.lines[line-1]
+}
 
 // Text returns the lines of r that exist, with no final newline.
 func (v *Version) Text(r collect.Range) string { return strings.Join(clip(v.lines, r), "\n") }

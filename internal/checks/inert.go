@@ -56,7 +56,7 @@ func (e *Edit) inert(renames map[rename]bool) bool {
 		case r.from == r.to:
 			return true
 		case !n.IsLeaf() && !code.IsString(n):
-			return slices.EqualFunc(significant(slices.Collect(old.AllChildren())), significant(slices.Collect(n.AllChildren())), same)
+			return alike(slices.Collect(old.AllChildren()), slices.Collect(n.AllChildren()), same)
 		case !n.Is(lang.Identifier) || n.Is(lang.Shorthand) || strings.ToUpper(r.to) == r.to:
 			return false
 		}
@@ -65,10 +65,16 @@ func (e *Edit) inert(renames map[rename]bool) bool {
 		}
 		return renames[r] || locals[r] && !n.Fills(lang.Property)
 	}
-	return slices.EqualFunc(significant(declaration(e.Twin)), significant(declaration(e.Function)), same)
+	return alike(declaration(e.Twin), declaration(e.Function), same)
 }
 
-func significant(nodes []syntax.Node) []syntax.Node { return slices.DeleteFunc(nodes, remark) }
+// alike compares two runs of nodes, less their remarks.
+func alike(was, is []syntax.Node, same func(old, n syntax.Node) bool) bool {
+	for len(was) > 0 && len(is) > 0 && was[0].Text() == is[0].Text() && was[0].Kind() == is[0].Kind() {
+		was, is = was[1:], is[1:]
+	}
+	return slices.EqualFunc(slices.DeleteFunc(was, remark), slices.DeleteFunc(is, remark), same)
+}
 
 // declaration lists a function's decorators, and then the function with what wraps it.
 func declaration(f *syntax.Function) (nodes []syntax.Node) {

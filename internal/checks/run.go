@@ -200,20 +200,18 @@ func (r *run) admit(in Input, selected []*Check) (rules []Rule, err error) {
 // apply runs checks side by side, and keeps what they find in the checks' order.
 func (r *run) apply(ctx context.Context, in Input, list []*Check) {
 	passes := make([]*Pass, len(list))
-	var group tasks.Group
-	group.SetLimit(runtime.GOMAXPROCS(0))
-	for i, check := range list {
-		pass := &Pass{Input: in, Context: ctx, check: check, run: r}
+	tasks.Each(len(list), func(i int) {
+		check := list[i]
+		passes[i] = &Pass{Input: in, Context: ctx, check: check, run: r}
 		for _, file := range r.files {
 			if check.applies(file) && (check.Kind == packets.Proven || r.takesLeads(check, file)) {
-				pass.Files = append(pass.Files, file)
+				passes[i].Files = append(passes[i].Files, file)
 			}
 		}
-		if passes[i] = pass; ctx.Err() == nil {
-			group.Go(func() error { pass.execute(); return nil })
+		if ctx.Err() == nil {
+			passes[i].execute()
 		}
-	}
-	_ = group.Wait() // no task fails
+	})
 	for _, p := range passes {
 		r.sites, r.notes, r.tests = append(r.sites, p.sites...), append(r.notes, p.notes...), append(r.tests, p.tests...)
 	}
@@ -284,19 +282,15 @@ func largestFirst(files []collect.File) []int {
 	return order
 }
 
-// redactAhead screens the files for secrets on a spare processor, while the
-// checks run on one. It returns a function that stops it.
+// redactAhead screens the files for secrets while the checks run. It returns a
+// function that stops it.
 func (r *run) redactAhead(ctx context.Context) (stop func()) {
 	ctx, cancel := context.WithCancel(ctx)
 	var done tasks.Group
 	done.Go(func() error {
-		for i := 0; i < 2*len(r.files) && ctx.Err() == nil; i++ {
-			switch file := r.files[i%len(r.files)]; {
-			case r.proofOnly[file.Path]:
-			case i < len(r.files):
+		for _, file := range r.files {
+			if !r.proofOnly[file.Path] && ctx.Err() == nil {
 				file.New.redacted()
-			default:
-				file.Old.redacted()
 			}
 		}
 		return nil

@@ -67,14 +67,18 @@ const chunk = 2 << 10
 
 func appendEscaped(out []byte, text string) []byte {
 	const short, letters = "\n\t\"\\\r\b\f", `nt"\rbf`
+	done := 0
 	for i := range len(text) {
-		if c := text[i]; c >= ' ' && c != '"' && c != '\\' {
-			out = append(out, c)
-		} else if at := strings.IndexByte(short, c); at >= 0 {
+		c := text[i]
+		if c >= ' ' && c != '"' && c != '\\' {
+			continue
+		}
+		out, done = append(out, text[done:i]...), i+1
+		if at := strings.IndexByte(short, c); at >= 0 {
 			out = append(out, '\\', letters[at])
 		} else {
 			out = fmt.Appendf(out, `\u%04x`, c)
 		}
 	}
-	return out
+	return append(out, text[done:]...)
 }

@@ -35,7 +35,7 @@ func (st settings) proveMerge(ctx context.Context, own checked) (claims []verify
 		return nil, nil, err
 	}
 	if fresh := checks.OfMerge(merged, own.change, raised.Candidates, own.raised.Candidates); fresh != nil {
-		claims = finder.Claims(packets.Build(merged, fresh, packets.Options{}))
+		claims = finder.Claims(packets.Redact(merged).Build(fresh, packets.Options{}))
 	}
 	return claims, finder.Index.Notes(), nil
 }

@@ -11,6 +11,7 @@ import (
 	"github.com/tracecheck/tracecheck/internal/evidence"
 	"github.com/tracecheck/tracecheck/internal/report"
 	"github.com/tracecheck/tracecheck/internal/syntax"
+	"github.com/tracecheck/tracecheck/internal/tasks"
 	"github.com/tracecheck/tracecheck/packets"
 	"github.com/tracecheck/tracecheck/verify"
 )
@@ -113,8 +114,13 @@ func (st settings) pack(ctx context.Context, c checked) packed {
 	} else if st.models.Static {
 		definitions = 0
 	}
-	survey := c.finder.Survey(ctx, c.change, c.raised.Candidates, definitions)
-	set := packets.Build(c.change, c.raised.Candidates, packets.Options{Sites: survey.Sites, TokenBudget: st.models.TokenBudget()})
+	var redacted packets.Redacted
+	var survey evidence.Survey
+	tasks.All(
+		func() { survey = c.finder.Survey(ctx, c.change, c.raised.Candidates, definitions) },
+		func() { redacted = packets.Redact(c.change) },
+	)
+	set := redacted.Build(c.raised.Candidates, packets.Options{Sites: survey.Sites, TokenBudget: st.models.TokenBudget()})
 	if st.models.Static {
 		// Proofs read whole files, however little of one would fit in a request.
 		set.Coverage = c.change.Coverage

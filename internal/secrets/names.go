@@ -59,25 +59,23 @@ type cue struct {
 
 // findCues returns the cues of text in order.
 func findCues(text string) (cues []cue) {
-	// Source repeats its names, so the last one of each hash is kept with its class.
-	var known [512]struct {
-		name  string
-		class class
-	}
+	known := knownClasses.Get().(*memory[class])
+	defer knownClasses.Put(known)
+	inName := nameTable()
 	for i := 0; i < len(text); i++ {
 		start, hash := i, uint(0)
-		for ; i < len(text) && isName(text[i]); i++ {
+		for ; i < len(text) && inName[text[i]]; i++ {
 			hash = hash*31 + uint(text[i])
 		}
 		if i-start < 2 || i-start > 100 {
 			continue
 		}
-		slot := &known[hash%uint(len(known))]
-		if name := text[start:i]; slot.name != name {
-			slot.name, slot.class = name, classOf(name)
+		slot := known.slot(hash)
+		if name := text[start:i]; slot.word != name {
+			slot.word, slot.verdict = name, classOf(name)
 		}
-		if slot.class != unrelated {
-			cues = append(cues, cue{start, i, slot.class})
+		if slot.verdict != unrelated {
+			cues = append(cues, cue{start, i, slot.verdict})
 		}
 	}
 	return cues

@@ -43,36 +43,31 @@ var providerInitials = sync.OnceValue(func() (initials string) {
 // scanWords returns the provider tokens in text, and in order the words that
 // deserve a look from the library's rules.
 func scanWords(text string) (tokens, suspects []span) {
-	// Source repeats its names, so the last harmless word of each hash is kept.
-	var harmless [1024]string
-	inWord := wordBytes()
+	harmless := harmlessWords.Get().(*memory[struct{}])
+	defer harmlessWords.Put(harmless)
+	inWord := wordTable()
 	for i := 0; i < len(text); i++ {
 		start, hash := i, uint(0)
 		for ; i < len(text) && inWord[text[i]]; i++ {
 			hash = hash*31 + uint(text[i])
 		}
-		word, slot := text[start:i], &harmless[hash%uint(len(harmless))]
+		if i-start < minRandom {
+			continue
+		}
+		word, slot := text[start:i], harmless.slot(hash)
 		escaped := at(text, start-1) == '\\'
-		if len(word) < minRandom || *slot == word && !escaped {
+		if slot.word == word && !escaped {
 			continue
 		}
 		known := len(tokens)
 		if tokens = providerTokens(tokens, text[:i], start); suspect(word) {
 			suspects = append(suspects, span{start: start, end: i})
 		} else if len(tokens) == known && !escaped {
-			*slot = word
+			slot.word = word
 		}
 	}
 	return tokens, suspects
 }
-
-var wordBytes = sync.OnceValue(func() *[256]bool {
-	var table [256]bool
-	for c := range table {
-		table[c] = isWord(byte(c))
-	}
-	return &table
-})
 
 // suspect reports whether word could be a token, be it a short or a numeric one.
 func suspect(word string) bool {

@@ -1,7 +1,6 @@
 package syntax
 
 import (
-	"runtime"
 	"slices"
 	"sort"
 	"strings"
@@ -34,24 +33,18 @@ type fold struct {
 }
 
 // Bodies returns the parts of a text that [Cache.Parse] is likely to fold.
-func Bodies(path, text string) (bodies []string) {
-	folding := lang.Of(path).Folding
-	if len(text) < minFolded || folding == nil {
+func (c *Cache) Bodies(path, text string) []lang.Extent { return c.entry(lang.Of(path), text).bodies() }
+
+func foldable(language *lang.Language, text string, minBody int) []lang.Extent {
+	if language.Folding == nil {
 		return nil
 	}
-	for _, body := range folding.Bodies(text, minFoldedBody) {
-		bodies = append(bodies, text[body.Start:body.End])
-	}
-	return bodies
+	return language.Folding.Bodies(text, minBody)
 }
 
-// parseFolded parses f's text with its function bodies left out. It reports
+// parseFolded parses f's text with bodies left out. It reports
 // false if there are none, or if the parser does not take them for blocks.
-func (f *File) parseFolded(minBody int, o parseOptions) bool {
-	if f.Language.Folding == nil {
-		return false
-	}
-	bodies := f.Language.Folding.Bodies(f.Text, minBody)
+func (f *File) parseFolded(bodies []lang.Extent, o parseOptions) bool {
 	// The second try leaves in what the first showed to be something else.
 	for try := 0; try < 2 && len(bodies) > 0; try++ {
 		if f.parseWithout(bodies, o) != nil {
@@ -163,16 +156,12 @@ func (f *File) unfold(offsets []int) {
 			wanted = append(wanted, d)
 		}
 	}
-	if wanted = slices.Compact(wanted); len(wanted) < 2 {
-		return
-	}
-	var group tasks.Group
-	group.SetLimit(runtime.GOMAXPROCS(0))
-	for _, d := range wanted {
-		group.Go(func() error { d.open(); return nil })
-	}
-	_ = group.Wait() // no task fails
+	wanted = slices.Compact(wanted)
+	tasks.Each(len(wanted), func(i int) { wanted[i].open() })
 }
+
+// InFold reports whether n lies in a body that is parsed only on demand.
+func (n Node) InFold() bool { return n.foldAround() != nil }
 
 func (n Node) folded() bool { return n.record().flags&flagFolded != 0 }
 

@@ -140,7 +140,7 @@ func FuzzFolded(f *testing.F) {
 			return
 		}
 		folded := &File{Language: whole.Language, Text: text, grammar: whole.grammar, lineStarts: whole.lineStarts}
-		if !folded.parseFolded(minFoldedBody, parseOptions{}) {
+		if !folded.parseFolded(foldable(whole.Language, text, minFoldedBody), parseOptions{}) {
 			return
 		}
 		if diff := cmp.Diff(describe(whole), describe(folded)); diff != "" && !whole.HasErrors() {

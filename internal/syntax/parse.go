@@ -44,9 +44,10 @@ type cacheKey struct {
 }
 
 type cacheEntry struct {
-	once sync.Once
-	file *File
-	err  error
+	bodies func() []lang.Extent
+	once   sync.Once
+	file   *File
+	err    error
 }
 
 // NewCache returns an empty cache.
@@ -73,22 +74,36 @@ type parseOptions struct {
 	// inspect is called while the C tree is open. Nothing is folded then.
 	inspect func(*File, *sitter.Node)
 	last    *lastTree
+	bodies  []lang.Extent // those to fold
 }
 
 func (c *Cache) load(language *lang.Language, text string, o parseOptions) (*File, error) {
 	if !language.Parsed() {
 		return nil, ErrNoGrammar
 	}
+	entry := c.entry(language, text)
+	entry.once.Do(func() {
+		o.bodies = entry.bodies()
+		entry.file, entry.err = parse(language, text, o)
+	})
+	return entry.file, entry.err
+}
+
+func (c *Cache) entry(language *lang.Language, text string) *cacheEntry {
 	key := cacheKey{language, text}
 	c.mu.Lock()
+	defer c.mu.Unlock()
 	entry := c.entries[key]
 	if entry == nil {
-		entry = &cacheEntry{}
+		entry = &cacheEntry{bodies: sync.OnceValue(func() []lang.Extent {
+			if len(text) < minFolded || len(text) > maxBytes {
+				return nil
+			}
+			return foldable(language, text, minFoldedBody)
+		})}
 		c.entries[key] = entry
 	}
-	c.mu.Unlock()
-	entry.once.Do(func() { entry.file, entry.err = parse(language, text, o) })
-	return entry.file, entry.err
+	return entry
 }
 
 func parse(language *lang.Language, text string, o parseOptions) (*File, error) {
@@ -103,7 +118,7 @@ func parse(language *lang.Language, text string, o parseOptions) (*File, error) 
 		language = language.Variant(text)
 	}
 	file := &File{Language: language, Text: text, grammar: grammarOf(language), lineStarts: lineStarts(text, lines)}
-	if o.inspect == nil && len(text) >= minFolded && file.parseFolded(minFoldedBody, o) {
+	if o.inspect == nil && file.parseFolded(o.bodies, o) {
 		return file, nil
 	}
 	if err := file.parseText(text, parseTimeout, o); err != nil {
@@ -112,7 +127,7 @@ func parse(language *lang.Language, text string, o parseOptions) (*File, error) 
 	if file.hasErrors && o.inspect == nil {
 		// Folding keeps an error within its body.
 		folded := &File{Language: language, Text: text, grammar: file.grammar, lineStarts: file.lineStarts}
-		if folded.parseFolded(0, parseOptions{}) && !folded.hasErrors {
+		if folded.parseFolded(foldable(language, text, 0), parseOptions{}) && !folded.hasErrors {
 			return folded, nil
 		}
 	}

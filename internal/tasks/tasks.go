@@ -5,6 +5,7 @@ package tasks
 import (
 	"context"
 	"fmt"
+	"runtime"
 	"runtime/debug"
 	"sync"
 	"sync/atomic"
@@ -63,6 +64,30 @@ func (g *Group) stop(cause error) {
 	if g.cancel != nil {
 		g.cancel(cause)
 	}
+}
+
+// All runs tasks side by side, and waits for them.
+func All(tasks ...func()) {
+	var g Group
+	for _, task := range tasks {
+		g.Go(func() error { task(); return nil })
+	}
+	_ = g.Wait() // no task fails
+}
+
+// Each calls task with every index below n, in order and as many at a time as
+// there are processors, and waits for them.
+func Each(n int, task func(i int)) {
+	if n == 1 {
+		task(0)
+		return
+	}
+	var g Group
+	g.SetLimit(runtime.GOMAXPROCS(0))
+	for i := range n {
+		g.Go(func() error { task(i); return nil })
+	}
+	_ = g.Wait() // no task fails
 }
 
 // Panic is a recovered panic, with the stack of the goroutine where it began.

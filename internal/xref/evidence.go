@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/tracecheck/tracecheck/collect"
 	"github.com/tracecheck/tracecheck/internal/lang"
@@ -111,7 +112,7 @@ func nameable(d *syntax.Decl) bool {
 		return d.Name != "" || d.Node.Parent().Is(lang.Export) || d.Node.Parent().Slot(lang.Left).Text() == syntax.WholeExport
 	case syntax.TypeDecl, syntax.AliasDecl, syntax.VarDecl, syntax.ObjectDecl:
 		owner := d.Owner()
-		return d.Name != "" && !d.Local() && (owner == nil || owner.Kind != syntax.ObjectDecl)
+		return strings.Trim(d.Name, "0123456789") != "" && !d.Local() && (owner == nil || owner.Kind != syntax.ObjectDecl)
 	}
 	return false
 }

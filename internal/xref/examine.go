@@ -54,36 +54,30 @@ func (q *Query) examine(s *subject, source *Source) {
 
 // counts reports whether a use is a certain one from outside s.
 func (s *subject) counts(use Use) bool {
-	return (use.Tie == Direct || use.Source.resolver.Rules().ByName) && !use.Import && (use.Source != s.Source || !s.Node.Contains(use.Node))
+	return use.Tie != unrelated && (use.Tie == Direct || use.Source.resolver.Rules().ByName) && !use.Import && (use.Source != s.Source || !s.Node.Contains(use.Node))
 }
 
+// maxMisses is how many bodies a brief search parses in vain for one definition.
+// An everyday name, such as `from`, is mostly that of something else.
+const maxMisses = 16
+
 // usesIn resolves the mentions of one of s's names in a file, and returns its uses
-// in source order. Each mention may cost a parse, so the likely calls go first.
+// in source order.
 func (q *Query) usesIn(s *subject, source *Source, name string) (uses []Use) {
 	const maxRefs, batch = 200, 4
-	text, isTest := source.File.Text, lang.IsTest(source.Path)
-	var calls, others []int
-	for _, at := range source.Symbols.Offsets(name) {
-		if strings.HasPrefix(text[at+len(name):], "(") {
-			calls = append(calls, at)
-		} else {
-			others = append(others, at)
-		}
-	}
+	file, brief := source.File, s.perFile != quota{}
 	var have quota
 	users, resolved := map[*syntax.Function]bool{}, 0
 	spare := func(at int) bool {
-		line := source.File.LineAt(at)
-		enough := have.callers >= s.perFile.callers
-		if isTest || source.File.InTest(line) {
-			enough = have.tests >= s.perFile.tests
-		}
-		enough = enough && s.perFile != quota{} && !users[source.File.Outline().Enclosing(line)]
-		s.skipped = s.skipped || enough && !isTest && !source.File.InTest(line)
-		return enough
+		line := file.LineAt(at)
+		test := lang.IsTest(source.Path) || file.InTest(line)
+		enough := test && have.tests >= s.perFile.tests || !test && have.callers >= s.perFile.callers
+		needless := brief && (enough || s.misses >= maxMisses) && !users[file.Outline().Enclosing(line)]
+		s.skipped = s.skipped || needless && (!test || !enough)
+		return needless
 	}
 	defer func() { slices.SortFunc(uses, func(a, b Use) int { return a.Node.StartByte() - b.Node.StartByte() }) }()
-	for _, offsets := range [][]int{calls, others} {
+	for _, offsets := range byPromise(file.Text, name, s.ownerName(), source.Symbols.Offsets(name)) {
 		for some := range slices.Chunk(offsets, batch) {
 			for _, ref := range source.Symbols.RefsAt(name, slices.DeleteFunc(some, spare)) {
 				if s.only != nil && (ref.Call == nil || !s.only(ref.Call)) {
@@ -94,19 +88,43 @@ func (q *Query) usesIn(s *subject, source *Source, name string) (uses []Use) {
 					return uses
 				}
 				use := q.classify(s.Def, source, ref)
-				if use.Tie == unrelated {
-					continue
+				if use.Tie != unrelated {
+					uses = append(uses, use)
 				}
-				uses = append(uses, use)
-				if user := source.File.Outline().Enclosing(use.Line()); s.counts(use) && !users[user] {
-					if users[user] = user != nil; use.Test {
-						have.tests++
-					} else {
-						have.callers++
-					}
+				switch user := file.Outline().Enclosing(use.Line()); {
+				case use.Tie > Dispatch && brief && ref.Node.InFold():
+					s.misses++
+				case !s.counts(use) || users[user]:
+				case use.Test:
+					users[user], have.tests = user != nil, have.tests+1
+				default:
+					users[user], have.callers = user != nil, have.callers+1
 				}
 			}
 		}
 	}
 	return uses
+}
+
+// byPromise sorts the offsets of a name into likely calls, other mentions, and
+// those that are spelt as a member of some other type. Each may cost a parse.
+func byPromise(text, name, owner string, offsets []int) (ranks [3][]int) {
+	for _, at := range offsets {
+		before, qualified := strings.CutSuffix(text[:at], "::")
+		if !qualified {
+			before, qualified = strings.CutSuffix(before, ".")
+		}
+		start := len(before)
+		for qualified && start > 0 && lang.IsWordByte(before[start-1]) {
+			start--
+		}
+		rank := 1
+		if word := before[start:]; Capitalised(word) && word != owner && word != "Self" {
+			rank = 2
+		} else if strings.HasPrefix(text[at+len(name):], "(") {
+			rank = 0
+		}
+		ranks[rank] = append(ranks[rank], at)
+	}
+	return ranks
 }

@@ -3,7 +3,6 @@ package xref
 import (
 	"context"
 	"fmt"
-	"runtime"
 	"slices"
 	"strings"
 
@@ -93,10 +92,8 @@ func (q *Query) Load(p string) *Source {
 
 // loadAll parses side by side those of the files that the budget allows.
 func (q *Query) loadAll(paths []string) {
-	parsed := make([]*Source, len(paths))
-	var group tasks.Group
-	group.SetLimit(runtime.GOMAXPROCS(0))
-	for i, p := range paths {
+	var admitted, texts []string
+	for _, p := range paths {
 		if _, ok := q.sources[p]; ok || q.Ctx.Err() != nil {
 			continue
 		}
@@ -119,12 +116,10 @@ func (q *Query) loadAll(paths []string) {
 			continue
 		}
 		q.Rely(p)
-		group.Go(func() error {
-			parsed[i] = q.parse(p, text)
-			return nil
-		})
+		admitted, texts = append(admitted, p), append(texts, text)
 	}
-	_ = group.Wait() // no task fails
+	parsed := make([]*Source, len(admitted))
+	tasks.Each(len(admitted), func(i int) { parsed[i] = q.parse(admitted[i], texts[i]) })
 	for _, s := range parsed {
 		if s != nil {
 			q.sources[s.Path] = s
@@ -148,11 +143,13 @@ func (q *Query) cost(p, text string) int {
 	if q.focus == nil {
 		return cost
 	}
-	for _, body := range syntax.Bodies(p, text) {
+	for _, body := range q.cache.Bodies(p, text) {
 		needed := false
-		q.focus.find([]byte(body), func(int, int) { needed = true })
+		if len(q.focus.names) > 0 {
+			q.focus.find([]byte(text[body.Start:body.End]), func(int, int) { needed = true })
+		}
 		if !needed {
-			cost -= len(body)
+			cost -= body.End - body.Start
 		}
 	}
 	return cost
@@ -174,7 +171,7 @@ func (q *Query) Mentions(p, word string) bool {
 func (q *Query) Open(p, name string) (*Source, Value) {
 	if !q.Loaded(p) {
 		if q.Skimming != "" && q.Mentions(p, name) {
-			return nil, Value{}
+			return nil, Value{Trusted: true}
 		}
 		text, _ := q.Text(p) // one that cannot be read counts as mentioning it
 		if !q.Thorough && !q.Mentions(p, name) && !strings.Contains(text, q.resolverOf(p).Rules().Wildcard) {

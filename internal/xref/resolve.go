@@ -168,7 +168,7 @@ func (q *Query) InScope(s *Source, scope *syntax.Scope, e *syntax.Expr) Value {
 				}
 			}
 		}
-		if v.Found() {
+		if v.Found() || v.Trusted {
 			return v
 		}
 		absent.absorb(v, "a wildcard import in "+s.Path+" may provide it")

@@ -3,6 +3,7 @@ package xref
 import (
 	"cmp"
 	"context"
+	"maps"
 	"slices"
 	"strings"
 
@@ -48,6 +49,7 @@ func (x *Index) Undefined(ctx context.Context, files []collect.File) []Break {
 			breaks[i].add(source, ref, v)
 		}
 	}
+	maps.Copy(look.overBudget, skim.overBudget)
 	if n := len(look.overBudget); n > 0 {
 		x.Note("new uses of what is in " + counted(n, "file") + " were not checked, to keep within the budget for parsing")
 	}
@@ -69,7 +71,7 @@ func (q *Query) lacks(s *Source, ref syntax.Ref, v Value) bool {
 	case v.Kind == Definition:
 		return hiddenFrom(s, v)
 	case v.Kind == Missing && !q.Thorough && v.On == nil:
-		return true // a closer look will tell
+		return !v.Lost || len(q.overBudget) == 0 // a closer look will tell, within the same means
 	case len(v.Gaps) == 0:
 		return false
 	case v.Kind == Foreign:

@@ -59,9 +59,11 @@ type subject struct {
 	have     quota
 	// only, if set, picks the calls that are worth resolving.
 	only func(*syntax.Call) bool
-	// perFile, if set, is how many using functions are enough from one file, and
-	// skipped says that some uses were left unresolved for that reason.
+	// perFile, if set, is how many using functions are enough from one file. The
+	// search then also gives up after maxMisses. skipped says that it left a mention
+	// unresolved for either reason.
 	perFile quota
+	misses  int
 	skipped bool
 }
 
@@ -193,7 +195,7 @@ func (q *Query) wave(subjects []*subject, enough quota) bool {
 	room := q.budget * 2 / 3
 	for kind, width := range []int{max(1, 4/len(subjects)), 1} {
 		for _, s := range subjects {
-			if kind == 0 && s.have.callers >= enough.callers || kind == 1 && s.have.tests >= enough.tests {
+			if kind == 0 && s.have.callers >= enough.callers || kind == 1 && s.have.tests >= enough.tests || s.misses >= maxMisses {
 				continue
 			}
 			for taken := 0; taken < width && len(s.pending[kind]) > 0; s.pending[kind] = s.pending[kind][1:] {

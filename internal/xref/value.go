@@ -40,6 +40,8 @@ type Value struct {
 	Doubt string
 	// Lost marks an unknown that an import or a file out of reach is to blame for.
 	Lost bool
+	// Trusted marks an unknown that a module is taken to declare, as its text holds the name.
+	Trusted bool
 	// Partial says that there are further alternatives, which are unknown.
 	Partial bool
 }

@@ -11,16 +11,22 @@ import (
 // WordOffsets yields where word stands in text and is not part of a longer one.
 func WordOffsets[T string | []byte](text T, word string) iter.Seq[int] {
 	return func(yield func(int) bool) {
+		// The search stops wherever its first byte stands, so it starts at a rare one.
+		rare := rarestByte(word)
 		var index func(from int) int
 		switch text := any(text).(type) {
 		case string:
-			index = func(from int) int { return strings.Index(text[from:], word) }
+			index = func(from int) int { return strings.Index(text[from:], word[rare:]) }
 		case []byte:
-			wanted := []byte(word)
+			wanted := []byte(word[rare:])
 			index = func(from int) int { return bytes.Index(text[from:], wanted) }
 		}
-		for at := 0; word != ""; at += len(word) {
-			i := index(at)
+		for at := 0; word != "" && at+len(word) <= len(text); at += len(word) {
+			i := index(at + rare)
+			for i >= 0 && string(text[at+i:at+i+rare]) != word[:rare] {
+				at += i + 1
+				i = index(at + rare)
+			}
 			if i < 0 {
 				return
 			}
@@ -33,6 +39,19 @@ func WordOffsets[T string | []byte](text T, word string) iter.Seq[int] {
 			}
 		}
 	}
+}
+
+// rarestByte picks the byte of word that source code holds least often. It is
+// never one of the last two, which alone would match too much.
+func rarestByte(word string) (best int) {
+	const commonFirst = " etrasnilo_cdp,(um.f)y:/hgbv"
+	rarity := func(i int) uint { return uint(strings.IndexByte(commonFirst, word[i])) }
+	for i := 1; i < len(word)-2; i++ {
+		if rarity(i) > rarity(best) {
+			best = i
+		}
+	}
+	return best
 }
 
 // HasWord reports whether word stands in text and is not part of a longer one.
