@@ -289,8 +289,10 @@ func (r *run) redactAhead(ctx context.Context) (stop func()) {
 	var done tasks.Group
 	done.Go(func() error {
 		for _, file := range r.files {
-			if !r.proofOnly[file.Path] && ctx.Err() == nil {
-				file.New.redacted()
+			for _, v := range []*Version{file.New, file.Old} {
+				if !r.proofOnly[file.Path] && ctx.Err() == nil {
+					v.redacted()
+				}
 			}
 		}
 		return nil

@@ -52,7 +52,12 @@ type File struct {
 // NewFile splits and redacts the text of the file at path.
 func NewFile(path, text string) *File {
 	split := func(text string) []string { return strings.Split(strings.TrimSuffix(text, "\n"), "\n") }
-	return &File{Raw: split(text), Clean: split(secrets.File(path, text).String()), whole: text}
+	f := &File{Raw: split(text), whole: text}
+	f.Clean = f.Raw
+	if clean := secrets.File(path, text); clean.Redacted() {
+		f.Clean = split(clean.String())
+	}
+	return f
 }
 
 // File returns the file at path.

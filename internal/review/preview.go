@@ -10,6 +10,7 @@ import (
 	"github.com/tracecheck/tracecheck/internal/logbook"
 	"github.com/tracecheck/tracecheck/internal/report"
 	"github.com/tracecheck/tracecheck/internal/secrets"
+	"github.com/tracecheck/tracecheck/internal/tasks"
 	"github.com/tracecheck/tracecheck/judge"
 	"github.com/tracecheck/tracecheck/verify"
 )
@@ -26,10 +27,24 @@ func (s *Service) Preview(ctx context.Context, req Request) (*report.Plan, error
 
 // Preview completes the plan with an estimate.
 func (p *Prepared) Preview(ctx context.Context) *report.Plan {
-	plan, m, budget := *p.Plan, p.models, p.request.budget()
-	e := &plan.Estimate
+	var plan report.Plan
+	var estimate report.Estimate
+	var note string
+	tasks.All(
+		func() { plan = secrets.Scrub(*p.Plan) },
+		func() { estimate, note = p.estimate(ctx) },
+	)
+	if plan.Estimate = estimate; note != "" {
+		plan.Notes = append(slices.Clip(plan.Notes), note)
+	}
+	return &plan
+}
+
+// estimate says what a review would spend, with a note if it would be refused.
+func (p *Prepared) estimate(ctx context.Context) (e report.Estimate, note string) {
+	m, budget := p.models, p.request.budget()
 	if e.Budget, e.TokenBudget = budget.Requests, budget.Tokens; m.Static {
-		return secrets.Scrub(&plan)
+		return e, ""
 	}
 	var book *logbook.Book
 	if m.Judge != nil {
@@ -68,9 +83,9 @@ func (p *Prepared) Preview(ctx context.Context) *report.Plan {
 	}
 	e.MaxRequests, e.MaxTokens = max(min(e.MaxRequests, e.Budget), e.Requests), max(min(e.MaxTokens, e.TokenBudget), e.Tokens)
 	if e.OverBudget = first.OverBudget; e.OverBudget && !p.request.Partial {
-		plan.Notes = append(slices.Clip(plan.Notes), "A review would send nothing: "+p.overBudget(first)+".")
+		note = "A review would send nothing: " + p.overBudget(first) + "."
 	}
-	return secrets.Scrub(&plan)
+	return e, note
 }
 
 func (p *Prepared) overBudget(f verify.Forecast) string {

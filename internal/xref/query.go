@@ -45,6 +45,7 @@ type Query struct {
 	declarers    map[kinName]*mentions
 	lineCounts   map[string]int
 	contents     map[Def]Value
+	imports      map[Def]Value
 	Active       map[Lookup]bool
 	depth, steps int
 
@@ -73,7 +74,7 @@ func (x *Index) newQuery(ctx context.Context, budget int, paid ...string) *Query
 		Index: x, Ctx: ctx, budget: budget, paid: map[string]bool{}, overBudget: map[string]int{},
 		sources: map[string]*Source{}, lineCounts: map[string]int{}, contents: map[Def]Value{}, Active: map[Lookup]bool{},
 		searched: map[searchKey]searchResult{}, rivals: map[searchKey]*Rivals{}, descendants: map[*syntax.Decl]family{},
-		unbound: map[*syntax.File][]string{}, holders: map[string]string{},
+		unbound: map[*syntax.File][]string{}, holders: map[string]string{}, imports: map[Def]Value{},
 	}
 	for _, p := range paid {
 		q.paid[p] = true

@@ -236,7 +236,7 @@ func (q *Query) Declared(s *Source, decls []*syntax.Decl) Value {
 	for _, d := range decls {
 		switch {
 		case d.Kind == syntax.ImportDecl:
-			arms = append(arms, q.resolve(s, d.Values[0]))
+			arms = append(arms, q.imported(Def{d, s}))
 		case d.Kind == syntax.ModuleDecl && d.Members == nil:
 			arms = append(arms, s.resolver.Module(q, s, &syntax.Expr{Op: syntax.ModuleOp, Name: d.Name, Node: d.NameNode}))
 		case d.Kind == syntax.ModuleDecl:
@@ -254,6 +254,18 @@ func (q *Query) Declared(s *Source, decls []*syntax.Decl) Value {
 	}
 	if decls[0].Is(syntax.Tentative) {
 		return v.Doubting("the name may mean another variable there")
+	}
+	return v
+}
+
+// imported is what an import means. Only a certain find is remembered, since any
+// other answer may come of the budget or of a cycle.
+func (q *Query) imported(d Def) Value {
+	v, known := q.imports[d]
+	if !known {
+		if v = q.resolve(d.Source, d.Values[0]); v.Found() && v.Doubt == "" {
+			q.imports[d] = v
+		}
 	}
 	return v
 }

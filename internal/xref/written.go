@@ -96,12 +96,7 @@ func orphanedRefs(f collect.File, source *Source) (refs []syntax.Ref) {
 			}
 		}
 		if function := source.File.Outline().Enclosing(h.After.Start); function != nil && function.Start <= h.After.End {
-			if lost != nil {
-				refs = append(refs, slices.DeleteFunc(source.Symbols.RefsIn(h.After.Start, function.End), func(ref syntax.Ref) bool {
-					_, found := slices.BinarySearch(lost, ref.Name)
-					return !found
-				})...)
-			}
+			refs = append(refs, refsOn(source, lost, collect.Range{Start: h.After.Start, End: function.End})...)
 			continue
 		}
 		if functions := source.File.Outline().Functions; len(functions) > 0 && functions[0].Start < h.After.Start {
@@ -114,6 +109,22 @@ func orphanedRefs(f collect.File, source *Source) (refs []syntax.Ref) {
 		}
 	}
 	return slices.DeleteFunc(refs, func(ref syntax.Ref) bool { return ref.Expr.Op != syntax.NameOp || ref.Write || ref.Import })
+}
+
+// refsOn lists the uses of some names on some lines, in source order.
+func refsOn(source *Source, names []string, lines collect.Range) (refs []syntax.Ref) {
+	if len(names) == 0 {
+		return nil
+	}
+	var m matcher
+	for _, name := range names {
+		m.add(name)
+	}
+	m.find([]byte(source.File.Lines(lines.Start, lines.End)), func(name, at int) {
+		refs = append(refs, source.Symbols.RefsAt(m.names[name], []int{source.File.LineStart(max(lines.Start, 1)) + at})...)
+	})
+	slices.SortFunc(refs, func(a, b syntax.Ref) int { return a.Node.StartByte() - b.Node.StartByte() })
+	return refs
 }
 
 // isVariable reports whether e is the name of one of its file's variables.

@@ -111,7 +111,12 @@ func readBraced(v *checks.Version, start int) enum {
 	e := enum{name: braced().FindStringSubmatch(v.Line(start))[1]}
 	depth, wanted, keyword := 0, true, false
 	for line := start; line <= v.Len() && (depth > 0 || line <= start+1); line++ {
-		text := noise().ReplaceAllString(v.Line(line), " ")
+		text := strings.TrimSpace(v.Line(line))
+		if strings.HasPrefix(text, "//") {
+			continue
+		} else if strings.ContainsAny(text, `/*"#[@`) {
+			text = noise().ReplaceAllString(text, " ")
+		}
 		for i := 0; i < len(text); i++ {
 			switch c := text[i]; {
 			case c == '{' || c == '(' && depth > 0:

@@ -146,7 +146,8 @@ var rustRoot = code.Pattern(`^(?:pub(?:\([^)]*\))? +)?use +(?:::)?([a-z]\w*)\b|^
 func rustImports(n syntax.Node) []string {
 	const builtIn xref.WordList = `std core alloc proc_macro test crate self super rustfmt clippy diagnostic rust_analyzer miri
 		bool char str f16 f32 f64 f128 i8 i16 i32 i64 i128 isize u8 u16 u32 u64 u128 usize`
-	if !n.Is(lang.Import, lang.Decorator) && (!n.Is(lang.Member) || !n.Slot(lang.Object).IsLeaf()) {
+	if !n.Is(lang.Import, lang.Decorator) && (!n.Is(lang.Member) || !n.Slot(lang.Object).IsLeaf()) ||
+		!n.Is(lang.Import) && (xref.Capitalised(n.Text()) || !strings.Contains(n.Text(), "::")) {
 		return nil
 	}
 	match := rustRoot().FindStringSubmatch(n.Text())

@@ -52,7 +52,8 @@ func (r *resolver) undeclared(q *xref.Query, p string) string {
 		}
 		declares := func(file string) bool {
 			s := q.Load(file)
-			return s == nil || slices.ContainsFunc(s.Occurrences(r.ModuleName(p)), func(n syntax.Node) bool {
+			isModule := func(d *syntax.Decl) bool { return d.Kind == syntax.ModuleDecl }
+			return s == nil || slices.ContainsFunc(s.Symbols.Top.Lookup(r.ModuleName(p)), isModule) || slices.ContainsFunc(s.Occurrences(r.ModuleName(p)), func(n syntax.Node) bool {
 				return n.Parent().Kind() == "mod_item" || n.Parent().Kind() == "token_tree"
 			})
 		}
