@@ -11,7 +11,6 @@ import (
 	"github.com/tracecheck/tracecheck/internal/checks/code"
 	"github.com/tracecheck/tracecheck/internal/lang"
 	"github.com/tracecheck/tracecheck/internal/syntax"
-	"github.com/tracecheck/tracecheck/internal/xref"
 )
 
 // Edit is a changed function with its baseline twin, or the changed code that
@@ -32,7 +31,8 @@ type Edit struct {
 	oldLines map[string]bool // the removed lines, squeezed
 	names    map[string]bool // the names on added and removed lines
 
-	oldByKind xref.LazyMap[map[string]syntax.Node] // then by key
+	indexing  sync.Mutex
+	oldByKind map[string]map[string]syntax.Node // then by key; filled on demand
 }
 
 // Name writes the function's name for a hypothesis.
@@ -87,15 +87,19 @@ func (e *Edit) Bears(n syntax.Node) bool {
 
 // Was returns the twin's first node that reads the same as n, or none.
 func (e *Edit) Was(n syntax.Node) syntax.Node {
-	return e.oldByKind.Get(n.Kind(), func() map[string]syntax.Node {
-		byKey := map[string]syntax.Node{}
+	e.indexing.Lock()
+	defer e.indexing.Unlock()
+	byKey, ok := e.oldByKind[n.Kind()]
+	if !ok {
+		byKey = map[string]syntax.Node{}
 		for _, old := range slices.Backward(e.OldNodes) {
 			if old.Kind() == n.Kind() {
 				byKey[code.Key(old)] = old
 			}
 		}
-		return byKey
-	})[code.Key(n)]
+		e.oldByKind[n.Kind()] = byKey
+	}
+	return byKey[code.Key(n)]
 }
 
 // unit widens a callback to the function that holds it, unless that one is long.
@@ -162,7 +166,7 @@ func (f *File) findEdits() (edits []*Edit) {
 				syntax.UnfoldVersions(function.Node, twin.Node)
 			}
 			e = &Edit{File: f, Function: function, Twin: twins[function], Nodes: f.New.nodesOf(function),
-				oldLines: map[string]bool{}, names: map[string]bool{}}
+				oldLines: map[string]bool{}, names: map[string]bool{}, oldByKind: map[string]map[string]syntax.Node{}}
 			e.newNodes, e.newCalls = sync.OnceValue(e.findNewNodes), sync.OnceValue(e.findNewCalls)
 			if e.Twin != nil || function == nil {
 				e.OldNodes = f.Old.nodesOf(e.Twin)

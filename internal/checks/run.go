@@ -4,8 +4,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
-	"runtime"
 	"slices"
 	"strings"
 	"sync"
@@ -77,38 +75,76 @@ type findings struct {
 // Run applies the selected checks and the team's rules to a change. It fails
 // only for a bad selection or rule, or when ctx ends.
 func Run(ctx context.Context, in Input, builtin []*Check) (Result, error) {
+	begun, err := Begin(ctx, in, builtin)
+	if err != nil {
+		return Result{}, err
+	}
+	return begun.Finish(ctx)
+}
+
+// Begun is a [Run] that has parsed the change and found its screens.
+type Begun struct {
+	// Screens gives their places by rank, and no ids or text, so that the search
+	// for their evidence need not wait for the other checks.
+	Screens []packets.Candidate
+
+	*run
+	in       Input
+	selected []*Check
+	blocking []string
+	// exists reports whether any check or rule, selected or not, has an id.
+	exists func(id string) bool
+}
+
+// Begin does the first part of [Run].
+func Begin(ctx context.Context, in Input, builtin []*Check) (*Begun, error) {
 	builtin = append(slices.Clip(builtin), toolChecks(in.Tools, func(id string) bool {
 		_, err := Select(builtin, in.Rules, []string{id}, nil)
 		return err == nil
 	})...)
-	selected, err := Select(builtin, in.Rules, in.Only, in.Skip)
-	if err != nil {
-		return Result{}, err
+	rules := in.Rules
+	b := &Begun{run: &run{byPath: map[string]*File{}}, exists: func(id string) bool {
+		_, err := Select(builtin, rules, []string{id}, nil)
+		return err == nil
+	}}
+	var err error
+	if b.selected, err = Select(builtin, in.Rules, in.Only, in.Skip); err != nil {
+		return nil, err
 	}
-	blocking, err := in.blocking(builtin, selected)
-	if err != nil {
-		return Result{}, err
+	if b.blocking, err = in.blocking(builtin, b.selected); err != nil {
+		return nil, err
 	}
 	if in.After == nil {
 		in.After = xref.New(in.Change.After, in.Cache, xref.Options{})
 	}
-	rules := in.Rules // selected or not
-	r := &run{byPath: map[string]*File{}}
-	r.edited = sync.OnceValue(r.editedNames)
-	in.Change = r.withProofOnly(in.Change)
-	if in.Rules, err = r.admit(in, selected); err != nil {
-		return Result{}, err
+	b.edited = sync.OnceValue(b.editedNames)
+	in.Change = b.withProofOnly(in.Change)
+	if in.Rules, err = b.admit(in, b.selected); err != nil {
+		return nil, err
 	}
-	if err := r.load(ctx, in); err != nil {
-		return Result{}, err
+	if err := b.load(ctx, in); err != nil {
+		return nil, err
 	}
-	defer r.redactAhead(ctx)()
-	rest := selected
-	if rest[0].ID == SyntaxError {
-		r.apply(ctx, in, rest[:1])
-		in.Change, rest = r.withoutBroken(in.Change), rest[1:]
+	b.apply(ctx, in, slices.DeleteFunc(slices.Clone(b.selected), func(c *Check) bool { return !c.early() }))
+	b.in, b.in.Change = in, b.withoutBroken(in.Change)
+	screens := slices.DeleteFunc(slices.Clone(b.sites), func(s *site) bool { return s.check.Kind != packets.Screen || !in.Change.Sendable(s.file.Path) })
+	for _, s := range screens {
+		s.locate()
 	}
-	if r.apply(ctx, in, rest); ctx.Err() != nil {
+	slices.SortStableFunc(screens, byRank)
+	for _, s := range screens {
+		b.Screens = append(b.Screens, s.Candidate)
+	}
+	return b, nil
+}
+
+// early reports whether [Begin] runs c. The other checks pass over a file that does not parse.
+func (c *Check) early() bool { return c.ID == SyntaxError || c.Kind == packets.Screen }
+
+// Finish does the rest of [Run]. It may be called once.
+func (b *Begun) Finish(ctx context.Context) (Result, error) {
+	r, in, selected, blocking := b.run, b.in, b.selected, b.blocking
+	if r.apply(ctx, in, slices.DeleteFunc(slices.Clone(selected), (*Check).early)); ctx.Err() != nil {
 		return Result{}, ctx.Err()
 	}
 	if len(in.Only)+len(in.Skip) > 0 {
@@ -126,10 +162,7 @@ func Run(ctx context.Context, in Input, builtin []*Check) (Result, error) {
 	}
 	result := Result{Unparsed: unparsed, Depths: r.depths(), Selected: selected, Skipped: r.skipped(selected)}
 	sites := merge(r.sites)
-	sites, result.Suppressed = r.suppress(sites, in.DistrustNewSuppressions, func(id string) bool {
-		_, err := Select(builtin, rules, []string{id}, nil)
-		return err == nil
-	})
+	sites, result.Suppressed = r.suppress(sites, in.DistrustNewSuppressions, b.exists)
 	sites = foldSweeps(sites)
 	slices.SortStableFunc(sites, byRank)
 	for _, s := range sites {
@@ -137,64 +170,6 @@ func Run(ctx context.Context, in Input, builtin []*Check) (Result, error) {
 	}
 	result.Notes, result.Tests = r.notes, r.tests
 	return result, nil
-}
-
-// blocking returns the ids of the checks and rules whose leads fail a review.
-// Naming one that does not run is an error, or the gate would be open in silence.
-func (in Input) blocking(builtin, selected []*Check) ([]string, error) {
-	ids := cleanIDs(in.Blocking)
-	for _, id := range ids {
-		if slices.ContainsFunc(selected, func(c *Check) bool { return c.ID == id && c.Kind != packets.Screen }) {
-			continue
-		}
-		if _, err := Select(builtin, in.Rules, []string{id}, nil); err != nil {
-			if slices.ContainsFunc(in.Tools, func(t Tool) bool { return t.Name == "" }) {
-				continue // a tool with nothing to report may not have given its name
-			}
-			return nil, fmt.Errorf("--fail-on-checks: %w%s", err, toolNames(builtin))
-		}
-		return nil, fmt.Errorf("--fail-on-checks names %s, which raises no lead in this run; take it off that list, or let it run", id)
-	}
-	for _, rule := range in.Rules {
-		if rule.Blocking {
-			ids = append(ids, rule.ID)
-		}
-	}
-	return ids, nil
-}
-
-// withProofOnly returns a view of the change whose Files include those that only
-// proofs read.
-func (r *run) withProofOnly(change *collect.Change) *collect.Change {
-	r.proofOnly = map[string]bool{}
-	for _, f := range change.ProofOnly {
-		r.proofOnly[f.Path] = true
-	}
-	all := *change
-	all.Files = slices.Concat(change.Files, change.ProofOnly)
-	slices.SortFunc(all.Files, func(a, b collect.File) int { return strings.Compare(a.Path, b.Path) })
-	return &all
-}
-
-// admit returns the selected rules, and notes them. One that the change edits
-// is compiled even if no changed file calls for it.
-func (r *run) admit(in Input, selected []*Check) (rules []Rule, err error) {
-	var ids []string
-	for _, rule := range in.Rules {
-		if !slices.ContainsFunc(selected, func(c *Check) bool { return c.ID == rule.ID }) {
-			continue
-		}
-		if slices.ContainsFunc(in.Change.Files, func(f collect.File) bool { return f.Path == rule.File }) {
-			if err := rule.Validate(); err != nil {
-				return nil, err
-			}
-		}
-		rules, ids = append(rules, rule), append(ids, rule.ID)
-	}
-	if len(rules) > 0 {
-		r.notes = append(r.notes, "The repository's own rules apply: "+strings.Join(ids, ", ")+".")
-	}
-	return rules, nil
 }
 
 // apply runs checks side by side, and keeps what they find in the checks' order.
@@ -231,75 +206,6 @@ func (c *Check) applies(f *File) bool {
 	return (c.Tests || !f.test) && (c.AnyText || f.New.Tree != nil && c.Reads(f.Language))
 }
 
-// load parses the changed files, several at a time.
-func (r *run) load(ctx context.Context, in Input) error {
-	r.files = make([]*File, len(in.Change.Files))
-	var group tasks.Group
-	group.SetLimit(runtime.GOMAXPROCS(0))
-	for _, i := range largestFirst(in.Change.Files) {
-		source := in.Change.Files[i]
-		group.Go(func() error {
-			if err := ctx.Err(); err != nil {
-				return err
-			}
-			file := newFile(source)
-			r.files[i] = file
-			if len(source.Hunks) > 0 {
-				if err := file.search(in.Cache, in.Rules); err != nil {
-					return err
-				}
-				file.parse(in.Cache)
-				file.edits()
-				file.readSymbols()
-			}
-			return nil
-		})
-	}
-	if err := group.Wait(); err != nil {
-		return err
-	}
-	for _, file := range r.files {
-		if len(file.original) > 0 || file.Kind == collect.Deleted {
-			r.byPath[file.Path] = file
-		}
-		if r.proofOnly[file.Path] {
-			continue
-		}
-		if file.refusal != nil && !errors.Is(file.refusal, syntax.ErrNoGrammar) {
-			r.notes = append(r.notes, fmt.Sprintf("%s is reviewed by line windows: %v.", file.Path, file.refusal))
-		}
-	}
-	return nil
-}
-
-// largestFirst orders the files' indexes so that no processor is left with a large one at the end.
-func largestFirst(files []collect.File) []int {
-	order := make([]int, len(files))
-	for i := range order {
-		order[i] = i
-	}
-	slices.SortStableFunc(order, func(a, b int) int { return len(files[b].After) - len(files[a].After) })
-	return order
-}
-
-// redactAhead screens the files for secrets while the checks run. It returns a
-// function that stops it.
-func (r *run) redactAhead(ctx context.Context) (stop func()) {
-	ctx, cancel := context.WithCancel(ctx)
-	var done tasks.Group
-	done.Go(func() error {
-		for _, file := range r.files {
-			for _, v := range []*Version{file.New, file.Old} {
-				if !r.proofOnly[file.Path] && ctx.Err() == nil {
-					v.redacted()
-				}
-			}
-		}
-		return nil
-	})
-	return func() { cancel(); _ = done.Wait() } // the task never fails
-}
-
 func (r *run) editedNames() map[string]bool {
 	names := map[string]bool{}
 	for _, file := range r.files {
@@ -310,45 +216,6 @@ func (r *run) editedNames() map[string]bool {
 		}
 	}
 	return names
-}
-
-// Select returns the checks and rules that only and skip leave. An id that
-// names none of them is an error.
-func Select(builtin []*Check, rules []Rule, only, skip []string) ([]*Check, error) {
-	known := slices.Clone(builtin)
-	has := func(id string) bool { return slices.ContainsFunc(known, func(c *Check) bool { return c.ID == id }) }
-	for _, rule := range rules {
-		if has(rule.ID) {
-			return nil, fmt.Errorf("%s:%d: the id %q belongs to a built-in check; choose another", rule.File, rule.Line, rule.ID)
-		}
-		known = append(known, rule.Check())
-	}
-	only, skip = cleanIDs(only), cleanIDs(skip)
-	for _, id := range slices.Concat(only, skip) {
-		if !has(id) {
-			return nil, fmt.Errorf("no check is named %q; `tracecheck checks` lists them", id)
-		}
-	}
-	known = slices.DeleteFunc(known, func(c *Check) bool {
-		return len(only) > 0 && !slices.Contains(only, c.ID) || slices.Contains(skip, c.ID)
-	})
-	if len(known) == 0 {
-		return nil, errors.New("every selected check is also skipped, so nothing would be reviewed")
-	}
-	return known, nil
-}
-
-func cleanIDs(ids []string) []string {
-	return strings.FieldsFunc(strings.ToLower(strings.Join(ids, ",")), func(r rune) bool { return r == ',' || r == ' ' })
-}
-
-func selectionNote(in Input) string {
-	if only := cleanIDs(in.Only); len(only) > 0 {
-		skip := cleanIDs(in.Skip)
-		only = slices.DeleteFunc(only, func(id string) bool { return slices.Contains(skip, id) })
-		return "Only these checks ran: " + strings.Join(only, ", ") + "."
-	}
-	return "These checks were skipped: " + strings.Join(cleanIDs(in.Skip), ", ") + "."
 }
 
 func byRank(a, b *site) int {

@@ -3,6 +3,7 @@ package evidence
 import (
 	"context"
 	"fmt"
+	"maps"
 	"slices"
 
 	"github.com/tracecheck/tracecheck/collect"
@@ -23,65 +24,115 @@ const (
 // UnseenCallers keeps guards in the callers shown from passing for guards in all.
 const UnseenCallers = "There may be more callers than those shown."
 
-// Survey is what one pass over the repository found for a change's candidates.
+// Survey gathers the evidence for a change's candidates. It belongs to one goroutine.
 type Survey struct {
+	// Sites describes each scope that holds a candidate.
 	Sites []packets.Site
-	// Audiences tells who uses each function that is screened.
-	Audiences []xref.Audience
-	// Unread, if set, says whose callers were not all read.
-	Unread string
+
+	finder      *Finder
+	supporter   *xref.Supporter
+	definitions int
+	files       map[string]collect.File
+	outlines    map[string]*syntax.Outline
+	siteOf      map[scope]int
+	audiences   map[int]xref.Audience // by site
 }
 
-// Survey finds the callers and tests of the code that holds the candidates, and
-// that many definitions of the names on its changed lines.
-func (f *Finder) Survey(ctx context.Context, change *collect.Change, candidates []packets.Candidate, definitions int) Survey {
-	var sites []packets.Site
-	var audiences []xref.Audience
-	outlines, hunks := map[string]*syntax.Outline{}, map[string][]collect.Hunk{}
+type scope struct {
+	path  string
+	lines collect.Range
+}
+
+// Survey starts one that gives each site that many definitions of the names on its changed lines.
+func (f *Finder) Survey(ctx context.Context, change *collect.Change, definitions int) *Survey {
+	s := &Survey{
+		finder: f, supporter: f.Index.Supporter(ctx), definitions: definitions,
+		files: map[string]collect.File{}, outlines: map[string]*syntax.Outline{},
+		siteOf: map[scope]int{}, audiences: map[int]xref.Audience{},
+	}
 	for _, file := range change.Files {
-		if parsed := f.Parses.Parse(file.Path, file.After); parsed != nil {
-			outlines[file.Path], hunks[file.Path] = parsed.Outline(), file.Hunks
-		}
+		s.files[file.Path] = file
 	}
-	type key struct {
-		path  string
-		scope collect.Range
-	}
+	return s
+}
+
+// Add finds the callers and tests of the code that holds the candidates. It passes
+// over a screen that it has seen, and searches further for any other candidate.
+func (s *Survey) Add(candidates []packets.Candidate) {
 	var targets []xref.Target
-	var supported []int // the site of each target
-	targetOf, screened := map[key]int{}, map[key]bool{}
+	targetOf, screened := map[scope]int{}, map[scope]bool{}
 	for _, c := range candidates {
-		k := key{c.Path, c.Scope}
-		screened[k] = screened[k] || c.Kind == packets.Screen
-		if _, seen := targetOf[k]; !seen {
-			site := packets.Site{Path: c.Path, Scope: c.Scope}
-			if targetOf[k] = -1; outlines[c.Path] != nil {
-				for fn := outlines[c.Path].Enclosing(c.Scope.End); fn != nil && !site.Function; fn = fn.Parent {
-					site.Function = fn.End == c.Scope.End && fn.Start >= c.Scope.Start
-				}
-				targetOf[k], supported = len(targets), append(supported, len(sites))
-				targets = append(targets, xref.Target{Path: c.Path, Range: c.Scope, Focus: edited(hunks[c.Path], c.Scope), Names: definitions})
-			}
-			sites = append(sites, site)
+		at := scope{c.Path, c.Scope}
+		_, known := s.siteOf[at]
+		_, targeted := targetOf[at]
+		if screened[at] = screened[at] || c.Kind == packets.Screen; known && !targeted && c.Kind == packets.Screen {
+			continue
 		}
-		if i := targetOf[k]; i >= 0 && c.Kind != packets.Screen {
-			targets[i].Focus = slices.Insert(targets[i].Focus, 0, c.Range)
+		outline := s.outline(c.Path)
+		if !known {
+			s.siteOf[at], s.Sites = len(s.Sites), append(s.Sites, packets.Site{Path: c.Path, Scope: c.Scope, Function: isFunction(outline, c.Scope)})
+		}
+		if outline == nil {
+			continue
+		}
+		if !targeted {
+			focus := edited(s.files[c.Path].Hunks, c.Scope)
+			targetOf[at], targets = len(targets), append(targets, xref.Target{Path: c.Path, Range: c.Scope, Focus: focus, Names: s.definitions})
+		}
+		if t := &targets[targetOf[at]]; c.Kind != packets.Screen {
+			t.Focus = slices.Insert(t.Focus, 0, c.Range)
 		}
 	}
-	support, unread := f.Index.Support(ctx, targets)
-	for i, found := range support {
-		site := &sites[supported[i]]
-		if found.Audience != nil && site.Function && screened[key{site.Path, site.Scope}] {
-			audiences = append(audiences, *found.Audience)
+	if targets == nil {
+		return
+	}
+	for i, found := range s.supporter.Support(targets) {
+		at := scope{targets[i].Path, targets[i].Range}
+		site := &s.Sites[s.siteOf[at]]
+		if found.Audience != nil && site.Function && screened[at] {
+			s.audiences[s.siteOf[at]] = *found.Audience
 		}
-		site.Support = f.Quote(found.Evidence)
+		site.Support, site.Unseen = s.finder.Quote(found.Evidence), nil
 		hidden := len(site.Support) < len(found.Evidence) ||
 			slices.ContainsFunc(site.Support, func(e packets.Evidence) bool { return e.Role == packets.Caller && e.Tier == packets.Aside })
 		if found.MoreCallers || hidden {
 			site.Unseen = []string{UnseenCallers}
 		}
 	}
-	return Survey{sites, audiences, unread}
+}
+
+// Audiences tells who uses each function that is screened.
+func (s *Survey) Audiences() (audiences []xref.Audience) {
+	for _, site := range slices.Sorted(maps.Keys(s.audiences)) {
+		audiences = append(audiences, s.audiences[site])
+	}
+	return audiences
+}
+
+// Unread says whose callers were not all read, if any.
+func (s *Survey) Unread() string { return s.supporter.Unread() }
+
+// outline is nil unless path is a changed file with a tree.
+func (s *Survey) outline(path string) *syntax.Outline {
+	known, ok := s.outlines[path]
+	if file, changed := s.files[path]; changed && !ok {
+		if parsed := s.finder.Parses.Parse(path, file.After); parsed != nil {
+			known = parsed.Outline()
+		}
+		s.outlines[path] = known
+	}
+	return known
+}
+
+func isFunction(outline *syntax.Outline, lines collect.Range) bool {
+	if outline == nil {
+		return false
+	}
+	fn := outline.Enclosing(lines.End)
+	for fn != nil && (fn.End != lines.End || fn.Start < lines.Start) {
+		fn = fn.Parent
+	}
+	return fn != nil
 }
 
 // edited lists the lines of scope that were added, or that follow a removal.

@@ -14,8 +14,8 @@ import (
 
 // plan cuts what was packed down to the shard, adds the proofs of the merge, and
 // describes the result.
-func (st settings) plan(ctx context.Context, c checked, k packed) *Prepared {
-	req, change, set := st.request, c.change, k.set
+func (st settings) plan(ctx context.Context, c checked, set *packets.Set) *Prepared {
+	req, change := st.request, c.change
 	p := &Prepared{settings: st, change: change, finder: c.finder, packetCount: len(set.Packets)}
 	p.identity = p.identify(set)
 	req.Shard.Keep(set)
@@ -37,8 +37,8 @@ func (st settings) plan(ctx context.Context, c checked, k packed) *Prepared {
 	plan.Discovery.ScannedFiles, plan.Discovery.DeadlineLimited = c.finder.Index.Scanned()
 
 	limits := c.finder.Index.Notes()
-	if k.Unread != "" {
-		limits, p.judgeNote = append(limits, k.Unread), searchNote(k.Unread)
+	if unread := c.survey.Unread(); unread != "" {
+		limits, p.judgeNote = append(limits, unread), searchNote(unread)
 	}
 	slices.Sort(limits)
 	notes := slices.Concat(st.notes, change.Notes, c.raised.Notes, coverage.OutlineNotes(c.raised.Skipped))
@@ -51,7 +51,7 @@ func (st settings) plan(ctx context.Context, c checked, k packed) *Prepared {
 	}
 	account := coverage.Describe(plan.Coverage, p.change.Hidden, req.IncludeUntracked)
 	plan.Limitations, plan.Notes = listed(account.Limitations), listed(append(notes, account.Notes...))
-	plan.Map = changemap.Of(change, c.finder.Index, c.raised, k.Audiences)
+	plan.Map = changemap.Of(change, c.finder.Index, c.raised, c.survey.Audiences())
 	plan.Snapshot = p.snapshot(plan, account.Lacking)
 	p.Plan, p.untrackedSource = plan, account.UntrackedSource
 	return p

@@ -61,7 +61,7 @@ func (s *Service) Prepare(ctx context.Context, req Request) (*Prepared, error) {
 	var p *Prepared
 	c, err := st.check(ctx, change)
 	if err == nil {
-		p = st.plan(ctx, c, st.pack(ctx, c))
+		p = st.plan(ctx, c, st.pack(c))
 	}
 	if err = cmp.Or(context.Cause(ctx), err); err != nil {
 		_ = change.Close() // the first error is the one to report
@@ -80,50 +80,50 @@ func (st settings) collect(ctx context.Context) (*collect.Change, error) {
 	return change, err
 }
 
-// checked is a change and its candidates.
+// checked is a change and its candidates, with the evidence for its screens.
 type checked struct {
-	change *collect.Change
-	finder *evidence.Finder
-	raised checks.Result
+	change   *collect.Change
+	finder   *evidence.Finder
+	raised   checks.Result
+	survey   *evidence.Survey
+	redacted packets.Redacted
 }
 
-// check runs the checks.
+// check runs the checks, and beside them all that need not wait for them.
 func (st settings) check(ctx context.Context, change *collect.Change) (checked, error) {
 	req := st.request
-	finder := req.finder(change, syntax.NewCache())
+	c := checked{change: change, finder: req.finder(change, syntax.NewCache())}
 	req.tell(Progress{Message: "running the checks"})
-	raised, err := all.Run(ctx, checks.Input{
-		Change: change, Cache: finder.Parses, After: finder.Index, Rules: st.rules, Tools: req.Tools, Blocking: req.FailOnChecks,
+	begun, err := all.Begin(ctx, checks.Input{
+		Change: change, Cache: c.finder.Parses, After: c.finder.Index, Rules: st.rules, Tools: req.Tools, Blocking: req.FailOnChecks,
 		Only: req.Checks, Skip: req.SkipChecks, DistrustNewSuppressions: req.PolicyFrom != "",
 	})
-	return checked{change, finder, raised}, err
-}
-
-// packed is the evidence of every shard's candidates.
-type packed struct {
-	evidence.Survey
-	set *packets.Set
-}
-
-// pack finds the candidates' evidence.
-func (st settings) pack(ctx context.Context, c checked) packed {
-	st.request.tell(Progress{Message: "finding callers and tests"})
+	if err != nil {
+		return checked{}, err
+	}
+	req.tell(Progress{Message: "finding callers and tests"})
 	definitions := definitionsForJudge
 	if st.models.Chat != nil {
 		definitions = definitionsForProposer
 	} else if st.models.Static {
 		definitions = 0
 	}
-	var redacted packets.Redacted
-	var survey evidence.Survey
+	c.survey = c.finder.Survey(ctx, change, definitions)
 	tasks.All(
-		func() { survey = c.finder.Survey(ctx, c.change, c.raised.Candidates, definitions) },
-		func() { redacted = packets.Redact(c.change) },
+		func() { c.redacted = packets.Redact(change) },
+		func() { c.raised, err = begun.Finish(ctx) },
+		func() { c.survey.Add(begun.Screens) },
 	)
-	set := redacted.Build(c.raised.Candidates, packets.Options{Sites: survey.Sites, TokenBudget: st.models.TokenBudget()})
+	return c, err
+}
+
+// pack completes the evidence of every shard's candidates.
+func (st settings) pack(c checked) *packets.Set {
+	c.survey.Add(c.raised.Candidates)
+	set := c.redacted.Build(c.raised.Candidates, packets.Options{Sites: c.survey.Sites, TokenBudget: st.models.TokenBudget()})
 	if st.models.Static {
 		// Proofs read whole files, however little of one would fit in a request.
 		set.Coverage = c.change.Coverage
 	}
-	return packed{survey, set}
+	return set
 }

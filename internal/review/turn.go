@@ -99,7 +99,7 @@ func (st settings) stoppers(ctx context.Context, change *collect.Change) ([]pack
 	}
 
 	// A dismissal holds only while its evidence stands, so now that is needed.
-	p := st.plan(ctx, found, st.pack(ctx, found))
+	p := st.plan(ctx, found, st.pack(found))
 	result, err := verify.Run(ctx, nil, p.claims, p.verifyOptions(nil, st.request.budget()))
 	p.annotate(book, result.Decisions)
 	var standing []packets.Candidate

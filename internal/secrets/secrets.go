@@ -66,12 +66,17 @@ func redact(path, text string) (redacted string, found []Found) {
 	return text, found
 }
 
-// cleanTexts remembers the long texts that hold no secret, by a hash with a
-// random seed, because each stage of a review screens the same whole files.
-var cleanTexts = sync.OnceValues(func() (*lru.Cache[uint64, struct{}], maphash.Seed) {
-	cache, _ := lru.New[uint64, struct{}](1 << 16)
+// searches remembers the long texts that hold no secret, by a hash with a random
+// seed, because each stage of a review screens the same whole files, often at once.
+var searches = sync.OnceValues(func() (*lru.Cache[uint64, *search], maphash.Seed) {
+	cache, _ := lru.New[uint64, *search](1 << 16)
 	return cache, maphash.MakeSeed()
 })
+
+type search struct {
+	sync.Mutex
+	clean bool
+}
 
 // reading is what a file's name says about its text.
 type reading struct {
@@ -83,15 +88,18 @@ func findOnce(text string, how reading) []span {
 	if len(text) < 1<<10 {
 		return find(text, how)
 	}
-	clean, seed := cleanTexts()
-	key := maphash.String(seed, text) ^ maphash.Comparable(seed, how)
-	if clean.Contains(key) {
+	cache, seed := searches()
+	s := &search{}
+	if earlier, ok, _ := cache.PeekOrAdd(maphash.String(seed, text)^maphash.Comparable(seed, how), s); ok {
+		s = earlier
+	}
+	s.Lock()
+	defer s.Unlock()
+	if s.clean {
 		return nil
 	}
 	spans := find(text, how)
-	if len(spans) == 0 {
-		clean.Add(key, struct{}{})
-	}
+	s.clean = len(spans) == 0
 	return spans
 }
 

@@ -82,7 +82,7 @@ func foldSample(language string) string {
 func TestFoldedFileReadsLikeAWholeOne(t *testing.T) {
 	for language := range foldSamples {
 		text := foldSample(language)
-		folded, _ := parse(lang.Of(language), text, parseOptions{})
+		folded := NewCache().Parse(language, text)
 		whole, _ := parseWhole(language, text)
 		if len(folded.folds) != 2 || whole.HasErrors() {
 			t.Fatalf("%s: %d bodies are folded, want 2; errors: %v", language, len(folded.folds), whole.HasErrors())
@@ -104,7 +104,7 @@ func TestFoldedFileReadsLikeAWholeOne(t *testing.T) {
 
 func TestErrorInAFoldedBodyStaysThere(t *testing.T) {
 	for _, fault := range []string{"let = = ;", "(]", strings.Repeat("(", 2000) + strings.Repeat(")", 2000)} {
-		file, _ := parse(lang.Of(".rs"), strings.Replace(foldSample(".rs"), "let padding = \"makes this block", fault+"; let padding = \"makes this block", 1), parseOptions{})
+		file := NewCache().Parse(".rs", strings.Replace(foldSample(".rs"), "let padding = \"makes this block", fault+"; let padding = \"makes this block", 1))
 		for _, function := range file.Outline().Functions {
 			if got := function.Node.HasError(); got != (function.Name == "outer") {
 				t.Errorf("with %.10q, HasError of %s = %v", fault, function.Name, got)

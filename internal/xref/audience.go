@@ -26,7 +26,7 @@ func audienceOf(subjects []*subject, u usage) *Audience {
 	}
 	s := subjects[i]
 	// A file that names it and was left out may be a test, unless it is known not to be.
-	unread := s.unparsed > len(s.pending[0]) || s.misses >= maxMisses
+	unread := s.unread() > len(s.pending[0]) || s.misses >= maxMisses
 	a := &Audience{Name: s.Qualified(), Path: s.Source.Path, Line: s.Node.Line(), More: u.capped, Tested: len(u.tests) > 0 || unread}
 	for _, e := range slices.Concat(u.callers, u.guesses) {
 		if e.Tier == packets.Aside {

@@ -121,7 +121,7 @@ func BenchmarkSupport(b *testing.B) {
 		targets = append(targets, Target{Path: fmt.Sprintf("src/d%d/m%d.rs", i, i*100), Range: line(4)})
 	}
 	for b.Loop() {
-		if found, _ := index(tree).Support(b.Context(), targets); len(found[0].Evidence) == 0 {
+		if found := index(tree).Supporter(b.Context()).Support(targets); len(found[0].Evidence) == 0 {
 			b.Fatal("no support")
 		}
 	}

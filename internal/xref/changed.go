@@ -82,13 +82,13 @@ func (x *Index) Calls(ctx context.Context, functions []Def, parsed []string, onl
 	calls := make([][]Use, len(functions))
 	var capped []string
 	for i, s := range subjects {
-		if len(s.uses) > 0 && s.unparsed > 0 {
+		if len(s.uses) > 0 && s.unread() > 0 {
 			// With one to report, finding them all is worth more time.
 			q.budget, s = max(q.budget, brokenBudget/len(subjects)), newSubject(s.Def)
 			s.only = subjects[i].only
 			q.search([]*subject{s}, quota{every, every}, false)
 		}
-		if s.unparsed > 0 {
+		if s.unread() > 0 {
 			capped = append(capped, s.names[0])
 		}
 		calls[i] = s.uses

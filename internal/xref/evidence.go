@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/tracecheck/tracecheck/collect"
+	"github.com/tracecheck/tracecheck/internal/clip"
 	"github.com/tracecheck/tracecheck/internal/lang"
 	"github.com/tracecheck/tracecheck/internal/syntax"
 	"github.com/tracecheck/tracecheck/packets"
@@ -51,7 +52,7 @@ func (q *Query) locate(p string, lines collect.Range) (*place, error) {
 		lines.End = lines.Start
 	}
 	if lines.Start < 1 || lines.End > total {
-		return nil, fmt.Errorf("%s has %s, so it has no line %d", p, counted(total, "line"), max(lines.Start, lines.End))
+		return nil, fmt.Errorf("%s has %s, so it has no line %d", p, clip.Count(total, "line"), max(lines.Start, lines.End))
 	}
 	at := &place{path: p, text: text, lines: lines}
 	at.extent = collect.Range{Start: max(1, lines.Start-windowLines), End: min(total, lines.End+windowLines)}
@@ -158,7 +159,7 @@ func usageOf(subjects []*subject) (u usage) {
 	}
 	var turns []turn
 	for _, s := range subjects {
-		u.capped = u.capped || s.unparsed > 0 || s.skipped
+		u.capped = u.capped || s.unread() > 0 || s.skipped
 		rounds := map[string]int{}
 		for _, use := range s.uses {
 			if !use.Import && (use.Source.Path != s.Source.Path || !s.Node.Contains(use.Node)) {
@@ -199,8 +200,8 @@ func (q *Query) usage(at *place, enough quota) usage {
 	subjects := at.subjects()
 	q.search(subjects, enough, false)
 	for _, s := range subjects {
-		if s.unparsed > 0 {
-			q.Omit("%s that name %s were not parsed, so it may have more uses", counted(s.unparsed, "more file"), s.names[0])
+		if s.unread() > 0 {
+			q.Omit("%s that name %s were not parsed, so it may have more uses", clip.Count(s.unread(), "more file"), s.names[0])
 		}
 	}
 	return usageOf(subjects)

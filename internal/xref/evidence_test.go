@@ -122,7 +122,7 @@ func TestManyCallersCrowdNothingOut(t *testing.T) {
 	}
 	wantNote(t, found.Omitted, "no room for")
 
-	support, _ := index(tree).Support(t.Context(), []Target{{Path: "a.py", Range: line(1)}, {Path: "b.py", Range: line(1)}, {Path: "deleted.py", Range: line(1)}})
+	support := index(tree).Supporter(t.Context()).Support([]Target{{Path: "a.py", Range: line(1)}, {Path: "b.py", Range: line(1)}, {Path: "deleted.py", Range: line(1)}})
 	if got := summary(t, tree, support[1].Evidence); !slices.Equal(got, []string{"test test_b.py:2-2 resolved"}) || support[2].Evidence != nil {
 		t.Errorf("support is %q and %v", got, support[2])
 	}

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/tracecheck/tracecheck/collect"
+	"github.com/tracecheck/tracecheck/internal/clip"
 	"github.com/tracecheck/tracecheck/internal/syntax"
 	"github.com/tracecheck/tracecheck/packets"
 )
@@ -238,7 +239,7 @@ func (b *bundle) found(rest ...[]packets.Evidence) Found {
 		noun string
 	}{{packets.Caller, "more use"}, {packets.Test, "more test use"}, {packets.Dependency, "more definition"}, {packets.Contract, "more mention"}} {
 		if n := b.left[kind.role]; n > 0 {
-			f.Omitted = append(f.Omitted, fmt.Sprintf("no room for %s (role %s)", counted(n, kind.noun), kind.role))
+			f.Omitted = append(f.Omitted, fmt.Sprintf("no room for %s (role %s)", clip.Count(n, kind.noun), kind.role))
 		}
 	}
 	f.MoreCallers = b.left[packets.Caller] > 0 || b.withheldCaller

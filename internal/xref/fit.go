@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/tracecheck/tracecheck/internal/clip"
 	"github.com/tracecheck/tracecheck/internal/syntax"
 )
 
@@ -14,7 +15,7 @@ func Misfit(d *syntax.Decl, call *syntax.Call, bound bool) string {
 		return ""
 	}
 	if call.Takes > 0 && call.Takes != d.Results {
-		return fmt.Sprintf("takes %s where it returns %d", counted(call.Takes, "result"), d.Results)
+		return fmt.Sprintf("takes %s where it returns %d", clip.Count(call.Takes, "result"), d.Results)
 	}
 	if call.Spread {
 		return ""
@@ -37,7 +38,7 @@ func Misfit(d *syntax.Decl, call *syntax.Call, bound bool) string {
 		}
 	}
 	if given > positional && !anyNumber {
-		return fmt.Sprintf("passes %s where it takes at most %d", counted(given, "argument"), positional)
+		return fmt.Sprintf("passes %s where it takes at most %d", clip.Count(given, "argument"), positional)
 	}
 	for _, keyword := range call.Keywords {
 		i := slices.IndexFunc(params, func(p syntax.Param) bool { return p.Name == keyword && !p.Rest && !p.PositionalOnly })
@@ -54,7 +55,7 @@ func Misfit(d *syntax.Decl, call *syntax.Call, bound bool) string {
 			continue
 		}
 		if p.Name == "" {
-			return fmt.Sprintf("passes %s where it needs %d", counted(given, "argument"), positional)
+			return fmt.Sprintf("passes %s where it needs %d", clip.Count(given, "argument"), positional)
 		}
 		return fmt.Sprintf("passes no `%s`", p.Name)
 	}

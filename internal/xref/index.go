@@ -15,7 +15,6 @@ package xref
 
 import (
 	"cmp"
-	"fmt"
 	"maps"
 	"path"
 	"slices"
@@ -265,11 +264,4 @@ func ThirdParty(p string) bool {
 		}
 	}
 	return strings.HasSuffix(p, ".min.js")
-}
-
-func counted(n int, noun string) string {
-	if n == 1 {
-		return "1 " + noun
-	}
-	return fmt.Sprintf("%d %ss", n, noun)
 }

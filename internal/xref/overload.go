@@ -3,6 +3,7 @@ package xref
 import (
 	"slices"
 
+	"github.com/tracecheck/tracecheck/internal/clip"
 	"github.com/tracecheck/tracecheck/internal/syntax"
 )
 
@@ -62,6 +63,6 @@ func (q *Query) dropUnlikely(s *subject) {
 	}
 	all := len(s.uses)
 	if s.uses = slices.DeleteFunc(s.uses, func(u Use) bool { return u.rivals > 1 }); len(s.uses) < all {
-		q.Omit("left out %s of %s that could go to any of several overloads", counted(all-len(s.uses), "call"), s.Name)
+		q.Omit("left out %s of %s that could go to any of several overloads", clip.Count(all-len(s.uses), "call"), s.Name)
 	}
 }

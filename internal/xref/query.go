@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/tracecheck/tracecheck/internal/clip"
 	"github.com/tracecheck/tracecheck/internal/syntax"
 	"github.com/tracecheck/tracecheck/internal/tasks"
 )
@@ -200,7 +201,7 @@ func (q *Query) LostImport(from *Source, name string) {
 func (q *Query) limits() []string {
 	notes := slices.Clone(q.omitted)
 	if n := len(q.unresolved); n > 0 {
-		note := counted(n, "import") + " did not resolve: " + strings.Join(q.unresolved[:min(n, maxNamedImports)], ", ")
+		note := clip.Count(n, "import") + " did not resolve: " + strings.Join(q.unresolved[:min(n, maxNamedImports)], ", ")
 		if n > maxNamedImports {
 			note += ", and more"
 		}

@@ -9,6 +9,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/tracecheck/tracecheck/internal/clip"
 	"github.com/tracecheck/tracecheck/internal/lang"
 )
 
@@ -291,7 +292,7 @@ func (q *Query) read(paths []string, visit func(path string, data []byte)) (comp
 	case err != nil && ctx.Err() == nil:
 		q.Omit("the search for uses failed: %v", err)
 	case len(unread) > 0:
-		q.Omit("%s could not be searched, such as %s; a sparse or partial clone hides files", counted(len(unread), "file"), slices.Min(unread))
+		q.Omit("%s could not be searched, such as %s; a sparse or partial clone hides files", clip.Count(len(unread), "file"), slices.Min(unread))
 	}
 	q.mu.Lock()
 	defer q.mu.Unlock()

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/tracecheck/tracecheck/collect"
+	"github.com/tracecheck/tracecheck/internal/clip"
 	"github.com/tracecheck/tracecheck/internal/lang"
 	"github.com/tracecheck/tracecheck/internal/syntax"
 )
@@ -51,7 +52,7 @@ func (x *Index) Undefined(ctx context.Context, files []collect.File) []Break {
 	}
 	maps.Copy(look.overBudget, skim.overBudget)
 	if n := len(look.overBudget); n > 0 {
-		x.Note("new uses of what is in " + counted(n, "file") + " were not checked, to keep within the budget for parsing")
+		x.Note("new uses of what is in " + clip.Count(n, "file") + " were not checked, to keep within the budget for parsing")
 	}
 	if breaks == nil {
 		return nil

@@ -54,8 +54,10 @@ type subject struct {
 	pending [2][]hit
 	// sought holds the names that each file has been searched for.
 	sought map[string][]string
-	// unparsed counts the files that name it and were left out.
+	// unparsed counts the files that name it and cannot be read. tooDear holds, in
+	// the manner of pending, those that the budget ruled out.
 	unparsed int
+	tooDear  [2][]hit
 	have     quota
 	// only, if set, picks the calls that are worth resolving.
 	only func(*syntax.Call) bool
@@ -65,6 +67,11 @@ type subject struct {
 	perFile quota
 	misses  int
 	skipped bool
+}
+
+// unread counts the files that name s and were left out.
+func (s *subject) unread() int {
+	return s.unparsed + len(s.pending[0]) + len(s.pending[1]) + len(s.tooDear[0]) + len(s.tooDear[1])
 }
 
 func newSubject(d Def) *subject {
@@ -158,13 +165,22 @@ func (q *Query) search(subjects []*subject, enough quota, callsOnly bool) {
 				s.pending[kind] = append(s.pending[kind], h)
 			}
 		}
-		for more := true; more && q.Ctx.Err() == nil; {
-			more = q.wave(subjects, enough)
-		}
+		q.pursue(subjects, enough)
 	}
+	q.order(subjects)
+}
+
+// pursue reads the subjects' pending files until each has enough or the budget runs out.
+func (q *Query) pursue(subjects []*subject, enough quota) {
+	for more := len(subjects) > 0; more && q.Ctx.Err() == nil; {
+		more = q.wave(subjects, enough)
+	}
+}
+
+// order puts each subject's best uses first.
+func (q *Query) order(subjects []*subject) {
 	for _, s := range subjects {
 		q.dropUnlikely(s)
-		s.unparsed += len(s.pending[0]) + len(s.pending[1])
 		slices.SortStableFunc(s.uses, func(a, b Use) int { return cmp.Or(int(a.Tie)-int(b.Tie), indirection(a)-indirection(b)) })
 	}
 }
@@ -209,7 +225,7 @@ func (q *Query) wave(subjects []*subject, enough quota) bool {
 						if next.size <= room {
 							break
 						}
-						s.unparsed++
+						s.tooDear[kind] = append(s.tooDear[kind], s.pending[kind][0])
 						continue
 					}
 					room -= next.size

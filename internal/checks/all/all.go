@@ -88,7 +88,7 @@ var withFamilies = sync.OnceValue(func() []*checks.Check {
 func declared() []*checks.Check {
 	return []*checks.Check{
 		// Proofs.
-		syntaxerror.Check, // first, so that the others pass over what it finds
+		syntaxerror.Check,
 		staleuse.Check,
 		changedsignature.Check,
 		undefinedname.Check,
@@ -147,6 +147,11 @@ func declared() []*checks.Check {
 
 		checks.Screens,
 	}
+}
+
+// Begin does the first part of [Run].
+func Begin(ctx context.Context, in checks.Input) (*checks.Begun, error) {
+	return checks.Begin(ctx, in, Checks())
 }
 
 // Run applies the built-in checks and the team's rules to a change.

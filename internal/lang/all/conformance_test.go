@@ -130,7 +130,7 @@ func checkOutlines(t *testing.T, tree memtree.Tree) {
 		if lang.Of(at.Path).Resolved {
 			link = packets.Resolved
 		}
-		found, _ := xref.New(tree, cache, xref.Options{}).Support(t.Context(), []xref.Target{{Path: at.Path, Range: collect.Range{Start: at.Line, End: at.Line}}})
+		found := xref.New(tree, cache, xref.Options{}).Supporter(t.Context()).Support([]xref.Target{{Path: at.Path, Range: collect.Range{Start: at.Line, End: at.Line}}})
 		if !slices.ContainsFunc(found[0].Evidence, func(e packets.Evidence) bool {
 			return e.Path == u.Path && e.Line == u.Line && e.Role == u.role && e.Link == link
 		}) {
