@@ -3,4 +3,4 @@ package version
 
 // Number is the release's version. The plugin files and the changelog repeat it,
 // and a release's tag must match it.
-const Number = "2.0.0"
+const Number = "1.1.0"
