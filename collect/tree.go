@@ -233,14 +233,21 @@ type worker struct {
 	buffer []byte
 }
 
+var scanBuffers = sync.Pool{New: func() any { return new([]byte) }}
+
 // inChunks shares the indexes below n among the processors.
 func (r *Repository) inChunks(ctx context.Context, n, size int, do func(w *worker, from, to int) error) error {
 	var next atomic.Int64
 	var group tasks.Group
 	for range min(runtime.GOMAXPROCS(0), 8, (n+size-1)/size) {
 		group.Go(func() error {
-			w := worker{disk: disk{root: r.Root}}
-			defer w.disk.close()
+			buffer := scanBuffers.Get().(*[]byte)
+			w := worker{disk: disk{root: r.Root}, buffer: *buffer}
+			defer func() {
+				w.disk.close()
+				*buffer = w.buffer
+				scanBuffers.Put(buffer)
+			}()
 			for ctx.Err() == nil {
 				from := int(next.Add(int64(size))) - size
 				if from >= n {

@@ -146,6 +146,9 @@ func (o object) MarshalJSON() ([]byte, error) {
 // encode is json.Marshal without HTML escapes, which would hide operators
 // from a model that is shown the JSON.
 func encode(v any) ([]byte, error) {
+	if o, ok := v.(object); ok {
+		return o.MarshalJSON() // the encoder would read its output again
+	}
 	var buf bytes.Buffer
 	enc := json.NewEncoder(&buf)
 	enc.SetEscapeHTML(false)

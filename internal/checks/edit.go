@@ -245,8 +245,11 @@ func (f *File) pairFunctions() map[*syntax.Function]*syntax.Function {
 		for len(hunks) > 0 && hunks[0].After.Start <= line {
 			line, old, hunks = max(line, hunks[0].After.End+1), hunks[0].Before.End+1, hunks[1:]
 		}
-		p := pair{f.New.unitAt(line), f.Old.unitAt(old)}
-		if p.function != nil && p.twin != nil && twins[p.function] == nil && len(strings.TrimSpace(f.New.Line(line))) > 3 {
+		p := pair{function: f.New.unitAt(line)}
+		if p.function == nil || twins[p.function] != nil {
+			continue
+		}
+		if p.twin = f.Old.unitAt(old); p.twin != nil && len(strings.TrimSpace(f.New.Line(line))) > 3 {
 			if shared[p]++; shared[p] == 1 {
 				pairs = append(pairs, p)
 			}

@@ -13,7 +13,7 @@ type Folding struct {
 	Before, After string
 	// Seek advances to the opening brace of the next body, if there is one.
 	Seek func(*Scanner) bool
-	// Declares reports whether a token in a body may declare more than a variable.
+	// Declares reports whether a word in a body may declare more than a variable.
 	Declares func(*Scanner) bool
 	// Inner lets the blocks within such a body fold instead.
 	Inner bool
@@ -64,10 +64,10 @@ func (s *Scanner) Opens() bool { return s.Token == "{" || s.Token == "(" || s.To
 func (s *Scanner) SkipGroup() (closed, declares bool) {
 	var constructing []int // the depths of unfinished `new`s
 	for depth := 1; s.Next(); {
-		switch s.Token {
-		case "{", "(", "[":
+		switch c := s.Token[0]; {
+		case c == '{' || c == '(' || c == '[':
 			depth++
-		case "}", ")", "]":
+		case c == '}' || c == ')' || c == ']':
 			if depth--; depth == 0 {
 				return true, declares
 			}
@@ -76,7 +76,8 @@ func (s *Scanner) SkipGroup() (closed, declares bool) {
 				after := *s
 				declares = declares || s.Token == ")" && after.Next() && after.Token == "{"
 			}
-		case "new":
+		case !IsWordByte(c):
+		case s.Token == "new":
 			if s.folding.AnonymousClasses && s.Previous != ":" {
 				constructing = append(constructing, depth)
 			}

@@ -57,25 +57,22 @@ type cue struct {
 	class      class
 }
 
-// findCues returns the cues of text in order.
-func findCues(text string) (cues []cue) {
-	known := knownClasses.Get().(*memory[class])
-	defer knownClasses.Put(known)
-	inName := nameTable()
-	for i := 0; i < len(text); i++ {
+// appendCues adds, in order, the cues of text from offset i on.
+func (m *memory) appendCues(cues []cue, text string, i int) []cue {
+	for ; i < len(text); i++ {
 		start, hash := i, uint(0)
-		for ; i < len(text) && inName[text[i]]; i++ {
+		for ; i < len(text) && isName(text[i]); i++ {
 			hash = hash*31 + uint(text[i])
 		}
 		if i-start < 2 || i-start > 100 {
 			continue
 		}
-		slot := known.slot(hash)
-		if name := text[start:i]; slot.word != name {
-			slot.word, slot.verdict = name, classOf(name)
+		slot := &m.names[hash%remembered]
+		if name := text[start:i]; slot.name != name {
+			slot.name, slot.class = name, classOf(name)
 		}
-		if slot.verdict != unrelated {
-			cues = append(cues, cue{start, i, slot.verdict})
+		if slot.class != unrelated {
+			cues = append(cues, cue{start, i, slot.class})
 		}
 	}
 	return cues

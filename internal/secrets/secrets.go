@@ -106,14 +106,13 @@ func findOnce(text string, how reading) []span {
 // find prefers what is known exactly to a guess that overlaps it. A later pass
 // weighs what is left of the guess.
 func find(text string, how reading) []span {
-	tokens, suspects := scanWords(text)
+	tokens, suspects, cues := scanWords(text)
 	if spans := slices.Concat(privateKeys(text), tokens); len(spans) > 0 {
 		return spans
 	}
 	if how == (reading{}) && digestOrTime(text) {
 		return nil
 	}
-	cues := findCues(text)
 	zones, data := kubernetesSecrets(text)
 	if how.throughout {
 		zones = []span{{end: len(text)}}

@@ -40,33 +40,36 @@ var providerInitials = sync.OnceValue(func() (initials string) {
 	return initials
 })
 
-// scanWords returns the provider tokens in text, and in order the words that
-// deserve a look from the library's rules.
-func scanWords(text string) (tokens, suspects []span) {
-	harmless := harmlessWords.Get().(*memory[struct{}])
-	defer harmlessWords.Put(harmless)
+// scanWords returns the provider tokens in text, and in order its cues and the
+// words that deserve a look from the library's rules.
+func scanWords(text string) (tokens, suspects []span, cues []cue) {
+	known := memories.Get().(*memory)
+	defer memories.Put(known)
 	inWord := wordTable()
 	for i := 0; i < len(text); i++ {
 		start, hash := i, uint(0)
 		for ; i < len(text) && inWord[text[i]]; i++ {
 			hash = hash*31 + uint(text[i])
 		}
-		if i-start < minRandom {
+		if i-start < 2 {
 			continue
 		}
-		word, slot := text[start:i], harmless.slot(hash)
+		word, slot := text[start:i], &known.harmless[hash%remembered]
 		escaped := at(text, start-1) == '\\'
-		if slot.word == word && !escaped {
+		if *slot == word && !escaped {
 			continue
 		}
-		known := len(tokens)
-		if tokens = providerTokens(tokens, text[:i], start); suspect(word) {
-			suspects = append(suspects, span{start: start, end: i})
-		} else if len(tokens) == known && !escaped {
-			slot.word = word
+		found := len(tokens) + len(suspects) + len(cues)
+		if cues = known.appendCues(cues, text[:i], start); len(word) >= minRandom {
+			if tokens = providerTokens(tokens, text[:i], start); suspect(word) {
+				suspects = append(suspects, span{start: start, end: i})
+			}
+		}
+		if len(tokens)+len(suspects)+len(cues) == found && !escaped {
+			*slot = word
 		}
 	}
-	return tokens, suspects
+	return tokens, suspects, cues
 }
 
 // suspect reports whether word could be a token, be it a short or a numeric one.

@@ -75,7 +75,11 @@ func (f *File) parseWithout(bodies []lang.Extent, o parseOptions) error {
 	type gap struct{ at, bytes, lines int32 }
 	gaps := make([]gap, 1, len(bodies)+1)
 	var short strings.Builder
-	done := 0
+	size, done := len(f.Text), 0
+	for _, body := range bodies {
+		size -= body.End - body.Start - len("{}")
+	}
+	short.Grow(size)
 	for _, body := range bodies {
 		short.WriteString(f.Text[done : body.Start+1])
 		cut, last := f.Text[body.Start+1:body.End-1], gaps[len(gaps)-1]

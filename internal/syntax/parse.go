@@ -13,7 +13,9 @@ import (
 )
 
 const (
-	maxBytes     = 2 << 20
+	maxBytes = 2 << 20
+	// maxTokens bounds the parser's memory, which is some hundreds of bytes for each.
+	maxTokens    = 700_000
 	maxDepth     = 1000
 	parseTimeout = 10 * time.Second
 	// A file is minified when it is past minifiedBytes and its lines average
@@ -26,6 +28,7 @@ const (
 var (
 	ErrNoGrammar = errors.New("its language has no grammar")
 	ErrTooLarge  = errors.New("it is larger than 2 MiB")
+	ErrTooDense  = errors.New("it has more than 700,000 tokens")
 	ErrMinified  = errors.New("it looks minified")
 	ErrTooDeep   = errors.New("it nests more than 1000 levels deep")
 	ErrTimeout   = errors.New("parsing it took more than 10 s")
@@ -140,6 +143,9 @@ func (f *File) parseText(text string, limit time.Duration, o parseOptions) error
 	if f.Language.Mask != nil {
 		source = f.Language.Mask(text)
 	}
+	if len(source) > maxTokens && countTokens(source) > maxTokens {
+		return ErrTooDense
+	}
 	earlier := o.last.editedTo(source)
 	tree, err := f.grammar.parse(source, earlier, limit)
 	if err == nil && earlier != nil && tree.RootNode().HasError() {
@@ -203,6 +209,16 @@ func (g *grammar) parse(source string, earlier *sitter.Tree, limit time.Duration
 	parser.SetOperationLimit(int(limit.Microseconds()))
 	// With a context that can be cancelled, the binding races with its own goroutine.
 	return parser.ParseCtx(context.Background(), earlier, []byte(source))
+}
+
+// countTokens counts the words, marks and line ends in text.
+func countTokens(text string) (tokens int) {
+	for i := range len(text) {
+		if c := text[i]; c == '\n' || c > ' ' && (i == 0 || !lang.IsWordByte(c) || !lang.IsWordByte(text[i-1])) {
+			tokens++
+		}
+	}
+	return tokens
 }
 
 func lineStarts(text string, lines int) []int32 {

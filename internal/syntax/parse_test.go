@@ -90,6 +90,7 @@ func TestRefusals(t *testing.T) {
 		{"a.js", strings.Repeat("[\n", 30000) + strings.Repeat("]\n", 30000), ErrTooDeep},
 		{"a.ts", "a" + strings.Repeat("\n.f()", 8000), ErrTooDeep},
 		{"a.go", strings.Repeat("\n", maxBytes+1), ErrTooLarge},
+		{"a.py", strings.Repeat("x=1\n", maxTokens/4+1), ErrTooDense},
 	} {
 		if file, err := NewCache().Try(c.path, c.text); file != nil || !errors.Is(err, c.want) {
 			t.Errorf("%.20q: got %v, want %v", c.text, err, c.want)

@@ -15,7 +15,8 @@ func (q *Query) dependencies(at *place, limit int) (excerpts []packets.Evidence)
 	if at.source == nil {
 		return nil
 	}
-	refs := at.source.Symbols.RefsIn(at.extent.Start, at.extent.End)
+	const reach = 150 // lines, within which there are enough names
+	refs := at.source.Symbols.RefsIn(max(at.extent.Start, at.lines.Start-reach), min(at.extent.End, at.lines.Start+reach))
 	sortByDistance(refs, at.lines)
 	field := func(d Def) bool {
 		return d.Kind == syntax.VarDecl && d.IsMember() && !d.Is(syntax.Static) && !constantName(d.Name)

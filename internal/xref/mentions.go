@@ -17,6 +17,16 @@ type Mention struct {
 	Before, After string
 }
 
+// Dependents returns a test of whether a file could use what the file at p offers
+// to others. In a workspace, that rules out the packages that do not depend on its own.
+func (x *Index) Dependents(p string) func(path string) bool {
+	var reach Reach
+	if r := x.resolverOf(p); r != nil {
+		reach.Outside = r.Strangers(p)
+	}
+	return reach.holds
+}
+
 // Mentions finds texts, other than as part of longer names, in the wanted files
 // of the repository's own, in one scan. It gives those mentions that keep accepts,
 // in order and a few for each file, and reports whether every file was read.

@@ -83,6 +83,15 @@ func (x *Index) newQuery(ctx context.Context, budget int, paid ...string) *Query
 	return q
 }
 
+// baseBudget is whole if any of the paths is Python or a script, whose files are
+// parsed whole, and otherwise folded.
+func (x *Index) baseBudget(paths []string, folded, whole int) int {
+	if slices.ContainsFunc(paths, func(p string) bool { return x.resolverOf(p) != nil && x.resolverOf(p).Rules().Dynamic }) {
+		return whole
+	}
+	return folded
+}
+
 // Load returns the source at p, or nil if it is unreadable or over budget.
 func (q *Query) Load(p string) *Source {
 	if s, ok := q.sources[p]; ok {

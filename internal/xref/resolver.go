@@ -21,6 +21,8 @@ type Resolver interface {
 	Attached(q *Query, t Def, name string, space syntax.Space) Value
 	// Reach says which files can use d.
 	Reach(d Def) Reach
+	// Strangers lists in order the folders whose code cannot depend on the file at p, if known.
+	Strangers(p string) *[]string
 	// Home names the place in which s declares its types, or else its other names.
 	Home(s *Source, types bool) string
 	// ModuleName is the word by which other files import the file at p.
@@ -49,6 +51,9 @@ type Resolver interface {
 
 // Defaults is embedded by a [Resolver] that has no need of some methods.
 type Defaults struct{}
+
+// Strangers knows of none.
+func (Defaults) Strangers(string) *[]string { return nil }
 
 // Pick implements [Resolver].
 func (Defaults) Pick(_ *Query, _ *Source, _ *syntax.Call, overloads []Def) []Def { return overloads }

@@ -114,10 +114,7 @@ func (s *Supporter) load(targets []Target) (budget int) {
 	}
 	slices.Sort(paths)
 	paths = slices.Compact(paths)
-	budget = supportBudget
-	if slices.ContainsFunc(paths, func(p string) bool { return q.resolverOf(p) != nil && q.resolverOf(p).Rules().Dynamic }) {
-		budget = wholeFileBudget
-	}
+	budget = q.baseBudget(paths, supportBudget, wholeFileBudget)
 	if budget = min(budget+supportPerFile*len(paths), maxSupportBudget); s.searched > 0 {
 		budget /= 2
 	}

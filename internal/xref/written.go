@@ -14,11 +14,13 @@ import (
 // lookingQuery returns a query for a first look at the code that a change wrote.
 // What it may parse grows with the change.
 func (x *Index) lookingQuery(ctx context.Context, files []collect.File) *Query {
-	budget := proofBudget / 4
+	const bytesForLine = 100
+	budget := x.baseBudget(pathsOf(files), proofBudget/8, proofBudget/4)
 	for _, f := range files {
 		for _, h := range f.Hunks {
-			const bytesForLine = 100
-			budget += h.After.Len() * bytesForLine
+			if lang.Of(f.Path).Resolved {
+				budget += h.After.Len() * bytesForLine
+			}
 		}
 	}
 	q := x.newQuery(ctx, budget, pathsOf(files)...)

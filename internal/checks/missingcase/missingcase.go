@@ -46,13 +46,23 @@ type growth struct {
 func run(p *checks.Pass) {
 	var grown []growth
 	var keys []string
-	kin := map[lang.Family]bool{}
+	var wanted []func(path string) bool
 	for _, file := range p.Files {
-		for _, g := range growths(file) {
-			grown, keys, kin[file.Language.Kin] = append(grown, g), append(keys, g.key), true
+		own := growths(file)
+		for _, g := range own {
+			grown, keys = append(grown, g), append(keys, g.key)
+		}
+		if own != nil {
+			depends := p.After.Dependents(file.Path)
+			wanted = append(wanted, func(path string) bool {
+				return lang.Of(path).Kin == file.Language.Kin && depends(path) && !lang.IsTest(path)
+			})
 		}
 	}
-	mentions, _ := p.After.Mentions(p.Context, keys, func(path string) bool { return kin[lang.Of(path).Kin] && !lang.IsTest(path) }, func(_ string, m xref.Mention) bool {
+	sought := func(path string) bool {
+		return slices.ContainsFunc(wanted, func(wants func(string) bool) bool { return wants(path) })
+	}
+	mentions, _ := p.After.Mentions(p.Context, keys, sought, func(_ string, m xref.Mention) bool {
 		return code.ContainsAny(m.Before, "case when == is") || code.ContainsAny(m.After, "=> -> : | ,")
 	})
 	for _, g := range grown {
@@ -132,11 +142,11 @@ func (g growth) switchAt(file *checks.File, m xref.Mention) syntax.Node {
 	if file == nil || file.New.Tree == nil || file.InTest(m.Line) {
 		return syntax.Node{}
 	}
-	offset := len(m.Before)
-	if m.Line > 1 {
-		offset += len(file.New.Text(collect.Range{Start: 1, End: m.Line - 1})) + 1
-	}
+	offset := file.New.Tree.LineStart(min(m.Line, file.New.Len())) + len(m.Before)
 	for n := range code.Ancestors(file.New.Tree.NodeAt(offset, offset+1)) {
+		if slices.ContainsFunc(g.old, func(name string) bool { return !strings.Contains(n.Text(), name) }) && !n.Is(lang.If) {
+			continue
+		}
 		labels, rest := arms(n)
 		joined := strings.Join(labels, " ")
 		if len(labels) > 1 && !slices.ContainsFunc(g.old, func(name string) bool { return !xref.HasWord(joined, name) }) && !n.Parent().Is(lang.Else, lang.If) {

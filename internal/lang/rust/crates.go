@@ -118,9 +118,9 @@ func (r *resolver) findLibrary(own *crate, name string) xref.Value {
 	return guess
 }
 
-// strangersTo lists, in order, the folders of the crates that do not depend on
+// Strangers lists, in order, the folders of the crates that do not depend on
 // the one that holds p, even through others.
-func (r *resolver) strangersTo(p string) *[]string {
+func (r *resolver) Strangers(p string) *[]string {
 	own := r.crateOf(p)
 	if own.pkg == "" {
 		return nil

@@ -23,7 +23,7 @@ func declares(s *lang.Scanner) bool {
 }
 
 func seekBody(s *lang.Scanner) bool {
-	inHeader, inMacro := false, false
+	inHeader, inMacro, inCondition := false, false, false
 	for s.Next() {
 		switch {
 		case s.Previous == "fn" && lang.IsWordByte(s.Token[0]):
@@ -32,8 +32,12 @@ func seekBody(s *lang.Scanner) bool {
 			before, after := s.Around()
 			inMacro = !inHeader && before != "" && lang.IsWordByte(before[len(before)-1]) && !strings.HasPrefix(after, "=")
 		case s.Token == ";":
-			inHeader, inMacro = false, false
-		case s.Token == "{" && (inHeader || s.Previous == "=>" || s.Previous == "else"):
+			inHeader, inMacro, inCondition = false, false, false
+		case s.Token == "if" || s.Token == "while":
+			inCondition = true
+		case s.Token == "=>":
+			inCondition = false // it was a guard
+		case s.Token == "{" && (inHeader || s.Previous == "=>" || s.Previous == "else" || inCondition && !xref.Capitalised(s.Previous)):
 			return true
 		case s.Opens() && (inMacro || s.Token != "{"):
 			s.SkipGroup()

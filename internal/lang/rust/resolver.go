@@ -85,7 +85,7 @@ func (r *resolver) Reach(d xref.Def) xref.Reach {
 	case d.Is(syntax.Internal):
 		return xref.Reach{Prefix: xref.Folder(r.root(d.Source.Path))}
 	}
-	return xref.Reach{Outside: r.strangersTo(d.Source.Path)}
+	return xref.Reach{Outside: r.Strangers(d.Source.Path)}
 }
 
 // root is the root file of the crate that holds p.
