@@ -65,7 +65,9 @@ func (e *Edit) inert(renames map[rename]bool) bool {
 		}
 		return renames[r] || locals[r] && !n.Fills(lang.Property)
 	}
-	return alike(declaration(e.Twin), declaration(e.Function), same)
+	was, is := declaration(e.Twin), declaration(e.Function)
+	// A function that leaves or enters a condition may no longer exist as it did.
+	return was[0].Parent().Kind() == is[0].Parent().Kind() && alike(was, is, same)
 }
 
 // alike compares two runs of nodes, less their remarks.
