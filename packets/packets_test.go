@@ -39,7 +39,7 @@ func lines(from, to int) string {
 	return b.String()
 }
 
-func ExampleBuild() {
+func ExampleRedacted_Build() {
 	change := memtree.Change(
 		memtree.Tree{"rate.py": "def rate(hits, total):\n    if not total: return 0\n    return hits / total\n"},
 		memtree.Tree{"rate.py": "def rate(hits, total):\n    return hits / total\n"})
