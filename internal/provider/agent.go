@@ -56,9 +56,6 @@ type agent struct {
 	environ func() []string
 }
 
-// ownModel stands for whichever model the agent is set to use.
-const ownModel = "default"
-
 func (c cli) selectChat(e Endpoint, env Env) (Chat, error) {
 	path := env.lookPath(c.program)
 	if path == "" {
@@ -68,7 +65,8 @@ func (c cli) selectChat(e Endpoint, env Env) (Chat, error) {
 	if !regexp.MustCompile(`^[\w.:/@\[\]-]*$`).MatchString(e.Model) {
 		return nil, fmt.Errorf("%.40q is not a model's name; check --proposer and %s", e.Model, e.Variables.Model)
 	}
-	e.Model = cmp.Or(e.Model, ownModel)
+	// The agent's name stands for whichever model it is set to use.
+	e.Model = cmp.Or(e.Model, c.name)
 	e.Limits = hostedLimits
 	e.Timeout, e.Concurrency = 5*time.Minute, 2
 	if err := e.read(env, e.Variables); err != nil {
@@ -122,7 +120,7 @@ func (a *agent) Complete(ctx context.Context, p Prompt) (c Completion, err error
 	if err := a.prepare(r, p); cmp.Or(err, r.err) != nil {
 		return c, fmt.Errorf("cannot set up %s: %w", a.program, cmp.Or(err, r.err))
 	}
-	if a.Model != ownModel {
+	if a.Model != a.name {
 		r.args = append(r.args, "--model", a.Model)
 	}
 	stdout, stderr, exit := a.start(ctx, r)
