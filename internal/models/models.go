@@ -77,7 +77,7 @@ func (m Set) TokenBudget() int {
 // Advice gives the one command that would review with what is at hand.
 func Advice(getenv func(string) string) string {
 	if name, because := provider.Suggest(getenv); name != "" {
-		return fmt.Sprintf("Since %s, this would work: tracecheck review --proposer %s", because, name)
+		return fmt.Sprintf("Since %s, this would work: tracecheck review --no-quality --proposer %s", because, name)
 	}
 	return "Choose a model with --proposer (" + strings.Join(provider.Names(), ", ") + "), or set TYPESAFE_API_KEY for Jev"
 }
