@@ -27,20 +27,14 @@ func (c *cost) add(work func()) {
 }
 
 // BenchmarkHook runs the hook on five edited files of 10,000. Beside each run it
-// takes the floor: Git lists the change and the files, and each is read once.
+// takes the floor: Git lists the change, then searches every file for one name.
 func BenchmarkHook(b *testing.B) {
 	for _, language := range []string{"go", "py"} {
 		b.Run(language, func(b *testing.B) {
 			dir := repositoryShape{files: 10_000, changed: 5, functions: 12}.make(b, language)
-			sources, _ := filepath.Glob(filepath.Join(dir, "p*", "*")) // the pattern is valid
 			floor := func() {
-				runIn(b, dir, "git", "diff-index", "--raw", "HEAD")
-				runIn(b, dir, "git", "ls-files", "--cached", "--others", "--exclude-standard")
-				for _, path := range sources {
-					if _, err := os.ReadFile(path); err != nil {
-						b.Fatal(err)
-					}
-				}
+				runIn(b, dir, "git", "diff", "HEAD")
+				runIn(b, dir, "git", "grep", "-lF", "ate1(", "--", "*."+language)
 			}
 			turn := func(fresh bool) func(*testing.B) {
 				return func(b *testing.B) {

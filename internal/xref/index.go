@@ -21,6 +21,7 @@ import (
 	"sort"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/tracecheck/tracecheck/collect"
@@ -54,7 +55,9 @@ type Index struct {
 	options   Options
 	resolvers map[lang.Family]Resolver
 	// byFamily lists the source files of each language, in order.
-	byFamily func() map[Resolver][]string
+	byFamily  func() map[Resolver][]string
+	kept      sync.Map // the bytes of scanned files, by path
+	keptBytes atomic.Int64
 	// mentioned remembers whether a file holds a word.
 	mentioned LazyMap[bool]
 

@@ -3,13 +3,10 @@ package xref
 import (
 	"bytes"
 	"cmp"
-	"context"
-	"errors"
 	"slices"
 	"strings"
 	"sync"
 
-	"github.com/tracecheck/tracecheck/internal/clip"
 	"github.com/tracecheck/tracecheck/internal/lang"
 )
 
@@ -252,50 +249,4 @@ func (q *Query) scan(probes []*probe, callsOnly bool) (complete bool) {
 		}
 	}
 	return complete
-}
-
-// read passes files to visit, from several goroutines, within the index's
-// limits. It reports whether it passed them all.
-func (q *Query) read(paths []string, visit func(path string, data []byte)) (complete bool) {
-	if len(paths) == 0 {
-		return true
-	}
-	all := len(paths)
-	if all > q.options.MaxFiles {
-		paths = paths[:q.options.MaxFiles]
-		q.Omit("only %d of %d files were searched for uses: that is the limit on files", len(paths), all)
-	}
-	ctx, cancel := context.WithTimeout(q.Ctx, q.options.Deadline)
-	defer cancel()
-	var mu sync.Mutex
-	files, size := 0, 0
-	unread, err := q.Tree.Scan(ctx, paths, func(p string, data []byte) {
-		mu.Lock()
-		size += len(data)
-		within := size <= q.options.MaxBytes && ctx.Err() == nil
-		if within {
-			files++
-		}
-		mu.Unlock()
-		if within {
-			visit(p, bytes.TrimPrefix(data, []byte("\ufeff")))
-		} else {
-			cancel()
-		}
-	})
-	timedOut := errors.Is(ctx.Err(), context.DeadlineExceeded) && files+len(unread) < len(paths)
-	switch {
-	case timedOut:
-		q.Omit("the search for uses stopped at its time limit of %s", q.options.Deadline)
-	case size > q.options.MaxBytes:
-		q.Omit("the search for uses stopped at its limit of %d bytes", q.options.MaxBytes)
-	case err != nil && ctx.Err() == nil:
-		q.Omit("the search for uses failed: %v", err)
-	case len(unread) > 0:
-		q.Omit("%s could not be searched, such as %s; a sparse or partial clone hides files", clip.Count(len(unread), "file"), slices.Min(unread))
-	}
-	q.mu.Lock()
-	defer q.mu.Unlock()
-	q.scanned, q.timedOut = max(q.scanned, files), q.timedOut || timedOut
-	return files == all
 }
