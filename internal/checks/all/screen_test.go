@@ -35,7 +35,7 @@ func TestScreens(t *testing.T) {
 		{"another function called", "a.py", "def f(a):\n    return min(a)\n", "def f(a):\n    return max(a)\n", []string{"1-2"}},
 		{"another constant", "a.py", "def f():\n    return 1\n", "def f():\n    return 2\n", []string{"1-2"}},
 		{"a decorator removed", "a.py", "@a\n@b\ndef f():\n    c()\n", "@a\ndef f():\n    c()\n", []string{"1-3"}},
-		{"a function taken out of a condition", "a.js", "if (a) {\nfunction f() {\n  act();\n}\n}\n", "function f() {\n  act(); // Always.\n}\n", []string{"1-3"}},
+		{"a function taken out of a condition", "a.js", "if (a) {\nfunction f() {\n  act();\n}\n}\n", "function f() {\n  act(); // Always.\n}\n", []string{"1-3", "1-1"}},
 		{"a function renamed with its use", "a.py", "def f():\n    act()\ndef g():\n    f()\n", "def h():\n    act()\ndef g():\n    h()\n", []string{"1-2"}},
 		{"a removed function", "a.go", "package a\n" + f + "var x int\n", "package a\nvar x int\n", []string{"1-2"}},
 		{"a constant and a function", "a.go", "package a\n", "package a\nconst n = 1\n\n" + g, []string{"4-6", "2-2"}},
