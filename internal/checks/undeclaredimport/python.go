@@ -51,10 +51,13 @@ func pythonImports(n syntax.Node) (packages []string) {
 		parts = parts[:min(1, len(parts))]
 	}
 	for _, part := range parts {
-		if text := part.Text(); text != "" && text[0] != '.' && text[0] != '_' {
-			if name := lang.Names(text)[0]; !python.IsStandard(name) && !code.OneOf(name, "test pip setuptools pkg_resources") {
-				packages = append(packages, name)
-			}
+		text := part.Text()
+		names := lang.Names(text)
+		if len(names) == 0 || text[0] == '.' || text[0] == '_' {
+			continue
+		}
+		if !python.IsStandard(names[0]) && !code.OneOf(names[0], "test pip setuptools pkg_resources") {
+			packages = append(packages, names[0])
 		}
 	}
 	return packages
