@@ -131,8 +131,11 @@ func readBraced(v *checks.Version, start int) enum {
 			case c == ',':
 				wanted = true
 			case lang.IsWordByte(c):
-				name := lang.Names(text[i:])[0]
-				if i += len(name) - 1; name == "case" {
+				first := i
+				for i+1 < len(text) && lang.IsWordByte(text[i+1]) {
+					i++
+				}
+				if name := text[first : i+1]; name == "case" {
 					wanted, keyword = true, true
 				} else if wanted {
 					e.members, wanted = append(e.members, member{name, line}), false
