@@ -25,8 +25,9 @@ func newHookCommand(a *app) *cobra.Command {
 		Use:   "hook " + strings.Join(hook.Clients(), "|"),
 		Short: "Review at the end of an agent's turn; see install --hook",
 		Long: `Hook reads an agent's end-of-turn event on stdin and checks the working tree,
-new files included. It sends the agent back with any proof, tampering or blocking
-lead, once for each. It always exits 0 and prints that client's JSON.
+new files included. It sends the agent back with any proof, syntax error,
+tampering or blocking lead, once for each, and tells the user of each new
+tracecheck:ignore comment. It always exits 0 and prints that client's JSON.
 
 No model is used, whatever the environment holds, unless this command line has
 --proposer or --judge.`,

@@ -39,7 +39,9 @@ type Result struct {
 	// Candidates holds proofs, then leads by rank, then screens.
 	Candidates []packets.Candidate
 	Suppressed []Suppression
-	Notes      []string
+	// Silenced holds the candidates that each of those took away.
+	Silenced map[Suppression][]packets.Candidate
+	Notes    []string
 	// Tests lists those that the change deleted, skipped or loosened, by path.
 	Tests []WeakenedTest
 	// Unparsed holds the paths that seem to have a new syntax error, which no exact parser confirms.
@@ -162,7 +164,7 @@ func (b *Begun) Finish(ctx context.Context) (Result, error) {
 	}
 	result := Result{Unparsed: unparsed, Depths: r.depths(), Selected: selected, Skipped: r.skipped(selected)}
 	sites := merge(r.sites)
-	sites, result.Suppressed = r.suppress(sites, in.DistrustNewSuppressions, b.exists)
+	sites, result.Suppressed, result.Silenced = r.suppress(sites, in.DistrustNewSuppressions, b.exists)
 	sites = foldSweeps(sites)
 	slices.SortStableFunc(sites, byRank)
 	for _, s := range sites {

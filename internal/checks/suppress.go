@@ -35,7 +35,8 @@ type comment struct {
 }
 
 // suppress drops the sites that a comment silences.
-func (r *run) suppress(sites []*site, distrustNew bool, exists func(id string) bool) (kept []*site, listed []Suppression) {
+func (r *run) suppress(sites []*site, distrustNew bool, exists func(id string) bool) (kept []*site, listed []Suppression, dropped map[Suppression][]packets.Candidate) {
+	dropped = map[Suppression][]packets.Candidate{}
 	comments := map[string][]*comment{}
 	for path, file := range r.byPath {
 		if file != nil {
@@ -46,7 +47,9 @@ func (r *run) suppress(sites []*site, distrustNew bool, exists func(id string) b
 		silenced := false
 		for _, c := range comments[s.Path] {
 			if s.Kind != packets.Screen && c.Check == s.Check && s.answersTo(c) {
-				c.used, silenced = true, silenced || c.Honoured
+				if c.used = true; c.Honoured {
+					silenced, dropped[c.Suppression] = true, append(dropped[c.Suppression], s.Candidate)
+				}
 			}
 		}
 		if !silenced {
@@ -67,7 +70,7 @@ func (r *run) suppress(sites []*site, distrustNew bool, exists func(id string) b
 			listed = append(listed, c.Suppression)
 		}
 	}
-	return kept, listed
+	return kept, listed, dropped
 }
 
 // answersTo reports whether the comment is in the site, just above it, or just

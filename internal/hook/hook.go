@@ -24,6 +24,9 @@ const maxStops = 3
 type Result struct {
 	ToAgent string // sends the agent back to work
 	ToUser  []string
+	// ToRelay is the part of ToUser that the agent must pass on, in a client that
+	// cannot show it.
+	ToRelay []string
 }
 
 // Run reviews the repositories that an event concerns. req.Repo, if set,
@@ -111,6 +114,7 @@ func (r *Result) look(ctx context.Context, service *review.Service, repo *collec
 			now.Told = append(now.Told, t)
 		}
 	}
+	now.Silencers = r.disclose(event, turn.Silencers, was.Silencers)
 	if len(fresh) > 0 {
 		now.Stops++
 	}

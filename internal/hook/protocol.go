@@ -57,10 +57,11 @@ type Reply struct {
 	FollowupMessage string `json:"followup_message,omitempty"`
 }
 
-// For puts the result in a client's form. Cursor has no way to tell the user.
+// For puts the result in a client's form. Cursor has no way to tell the user,
+// except through the agent.
 func (r Result) For(client string) (reply Reply) {
 	if client == cursor {
-		return Reply{FollowupMessage: r.ToAgent}
+		return Reply{FollowupMessage: strings.TrimSpace(r.ToAgent + "\n\n" + relay(r.ToRelay))}
 	}
 	if reply.Reason = r.ToAgent; r.ToAgent != "" {
 		reply.Decision = "block"

@@ -24,6 +24,8 @@ type state struct {
 	// Told lists the findings that were handed back and still stand. One that
 	// is repaired and then made again is new.
 	Told []told `json:"told"`
+	// Silencers identifies the standing comments that the user has been told of.
+	Silencers []string `json:"silencers"`
 	// Stops counts the times in a row that the agent was sent back.
 	Stops int `json:"stops"`
 }

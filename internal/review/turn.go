@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/tracecheck/tracecheck/collect"
+	"github.com/tracecheck/tracecheck/internal/checks"
 	"github.com/tracecheck/tracecheck/internal/checks/all"
 	"github.com/tracecheck/tracecheck/internal/digest"
 	"github.com/tracecheck/tracecheck/internal/secrets"
@@ -25,14 +26,24 @@ type Turn struct {
 	// Head is the commit that is checked out.
 	Head     string
 	Findings []packets.Candidate
+	// Silencers lists the comments that the change wrote, since an agent could
+	// otherwise end its turn by writing one.
+	Silencers []Silencer
 	// Gaps say what a model was asked to review and did not.
 	Gaps []string
 }
 
-// Turn looks for proofs, tampering and blocking leads in a working tree, its
-// untracked files included. That sends and logs nothing. Only if req itself names
-// a judge or a proposer does a review follow, which leaves untracked files out
-// unless req includes them. last is the stamp of the turn before.
+// Silencer is a tracecheck:ignore comment that is in force.
+type Silencer struct {
+	Comment checks.Suppression
+	// Silenced is what it took from the checks that can stop a turn.
+	Silenced []packets.Candidate
+}
+
+// Turn looks for proofs, syntax errors, tampering and blocking leads in a working
+// tree, its untracked files included. That sends and logs nothing. Only if req
+// itself names a judge or a proposer does a review follow, which leaves untracked
+// files out unless req includes them. last is the stamp of the turn before.
 func (s *Service) Turn(ctx context.Context, repo *collect.Repository, req Request, last string) (Turn, error) {
 	local := req
 	local.Judging, local.IncludeUntracked = Judging{Judge: "static", NoLog: true}, new(true)
@@ -48,7 +59,7 @@ func (s *Service) Turn(ctx context.Context, repo *collect.Repository, req Reques
 	}
 	turn := Turn{Stamp: stamp(req, change), Head: change.Head}
 	if turn.Unchanged = turn.Stamp == last; !turn.Unchanged {
-		turn.Findings, err = st.stoppers(timed, change)
+		err = st.addStoppers(timed, change, &turn)
 	}
 	_ = change.Close() // it was only read from
 	if err = cmp.Or(context.Cause(timed), err); err != nil {
@@ -68,8 +79,8 @@ func stamp(asked Request, change *collect.Change) string {
 	return digest.Of(parts)
 }
 
-// stoppers runs only the checks that can stop a turn.
-func (st settings) stoppers(ctx context.Context, change *collect.Change) ([]packets.Candidate, error) {
+// addStoppers runs only the checks that can stop a turn.
+func (st settings) addStoppers(ctx context.Context, change *collect.Change, turn *Turn) error {
 	tampering := map[string]bool{}
 	st.request.Checks = slices.Clone(st.request.FailOnChecks)
 	for _, c := range all.Checks() {
@@ -84,11 +95,23 @@ func (st settings) stoppers(ctx context.Context, change *collect.Change) ([]pack
 	}
 	found, err := st.check(ctx, change)
 	if err != nil {
-		return nil, err
+		return err
 	}
+	for _, s := range found.raised.Suppressed {
+		if s.Added && s.Honoured {
+			turn.Silencers = append(turn.Silencers, Silencer{s, found.raised.Silenced[s]})
+		}
+	}
+	// A syntax error stops a turn even unproven, since it blinds the other checks.
 	found.raised.Candidates = slices.DeleteFunc(found.raised.Candidates, func(c packets.Candidate) bool {
-		return c.Kind != packets.Proven && !c.Blocking && !tampering[c.Check]
+		return c.Kind != packets.Proven && !c.Blocking && !tampering[c.Check] && c.Check != checks.SyntaxError
 	})
+	turn.Findings, err = st.undismissed(ctx, found)
+	return err
+}
+
+// undismissed returns the candidates for which no dismissal holds.
+func (st settings) undismissed(ctx context.Context, found checked) ([]packets.Candidate, error) {
 	if len(found.raised.Candidates) == 0 {
 		return nil, nil
 	}
