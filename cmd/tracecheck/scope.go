@@ -57,7 +57,7 @@ func (a *app) readClaims(ctx context.Context, files []string) (tools []checks.To
 		if err != nil {
 			return nil, err
 		}
-		found, err := claims.Read("--claims "+file, data)
+		found, err := claims.Read(file, data)
 		if err != nil {
 			return nil, err
 		}

@@ -58,10 +58,7 @@ func (in Input) blocking(builtin, selected []*Check) ([]string, error) {
 			continue
 		}
 		if _, err := Select(builtin, in.Rules, []string{id}, nil); err != nil {
-			if slices.ContainsFunc(in.Tools, func(t Tool) bool { return t.Name == "" }) {
-				continue // a tool with nothing to report may not have given its name
-			}
-			return nil, fmt.Errorf("--fail-on-checks: %w%s", err, toolNames(builtin))
+			return nil, fmt.Errorf("--fail-on-checks: %w%s", err, toolNames(builtin, in.Tools))
 		}
 		return nil, fmt.Errorf("--fail-on-checks names %s, which raises no lead in this run; take it off that list, or let it run", id)
 	}

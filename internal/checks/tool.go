@@ -12,10 +12,12 @@ import (
 	"github.com/tracecheck/tracecheck/packets"
 )
 
-// Tool is another program, and what it reported. An empty report has no name.
+// Tool is another program, and what it reported.
 type Tool struct {
-	Name    string
-	Results []ToolResult
+	Name string
+	// NamedByFile says that its report names no tool, so Name is the file's.
+	NamedByFile bool
+	Results     []ToolResult
 }
 
 // ToolResult is one of a tool's complaints.
@@ -33,9 +35,6 @@ const toolRank = 0.85
 func toolChecks(tools []Tool, taken func(id string) bool) (checks []*Check) {
 	byID := map[string]*Tool{}
 	for _, tool := range tools {
-		if tool.Name == "" {
-			continue
-		}
 		words := strings.FieldsFunc(strings.ToLower(tool.Name), func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) })
 		id := cmp.Or(strings.Join(words[:min(len(words), 6)], "-"), "tool")
 		if taken(id) || id == string(packets.Proposed) {
@@ -51,11 +50,14 @@ func toolChecks(tools []Tool, taken func(id string) bool) (checks []*Check) {
 }
 
 // toolNames ends a message with the ids of the tools among some checks, if any.
-func toolNames(checks []*Check) (text string) {
+func toolNames(checks []*Check, tools []Tool) (text string) {
 	for _, c := range checks {
 		if c.rule {
 			text += ", and --claims gave " + c.ID
 		}
+	}
+	if slices.ContainsFunc(tools, func(t Tool) bool { return t.NamedByFile }) {
+		text += "; an empty report takes its id from its file's name, so name that file after its tool"
 	}
 	return text
 }

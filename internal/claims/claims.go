@@ -4,10 +4,14 @@ package claims
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
+	"path/filepath"
+	"slices"
+	"strings"
 
 	"github.com/tracecheck/tracecheck/collect"
 	"github.com/tracecheck/tracecheck/internal/checks"
@@ -24,9 +28,10 @@ type document struct {
 	rdDiagnostic
 }
 
-// Read returns the tools in a file, with their results. An error calls the file
-// what, and names the place.
-func Read(what string, data []byte) ([]checks.Tool, error) {
+// Read returns the tools in the file that --claims names, with their results. It
+// fails for the report of a tool that did not finish. An error names the place.
+func Read(file string, data []byte) ([]checks.Tool, error) {
+	what := "--claims " + file
 	data, err := schema.Text(what, data)
 	if err != nil {
 		return nil, err
@@ -34,14 +39,20 @@ func Read(what string, data []byte) ([]checks.Tool, error) {
 	if _, err := schema.Bound(what, data); err != nil {
 		return nil, err
 	}
+	// Only rdjsonl is empty when all is well, and nothing but the name shows that format.
+	extension := filepath.Ext(file)
+	if len(bytes.TrimSpace(data)) == 0 && !slices.Contains([]string{".rdjsonl", ".jsonl", ".ndjson"}, strings.ToLower(extension)) {
+		return nil, fmt.Errorf("%s is empty, so its tool may have failed; run the tool again, or if it writes rdjsonl and found nothing, give a file named TOOL.rdjsonl", what)
+	}
 	var tools []checks.Tool
-	// Several values in a row are rdjsonl, and so is none.
+	// Several values in a row are rdjsonl.
 	for decoder := json.NewDecoder(bytes.NewReader(data)); ; {
 		start := len(data) - len(bytes.TrimLeft(data[decoder.InputOffset():], " \t\r\n"))
 		var doc document
 		switch err := decoder.Decode(&doc); {
 		case errors.Is(err, io.EOF) && tools == nil:
-			return []checks.Tool{{}}, nil
+			name := strings.Trim(strings.TrimSuffix(filepath.Base(file), extension), "-")
+			return []checks.Tool{{Name: cmp.Or(name, rdUnnamed), NamedByFile: true}}, nil
 		case errors.Is(err, io.EOF):
 			return tools, nil
 		case err != nil:

@@ -7,6 +7,9 @@ import (
 	"github.com/tracecheck/tracecheck/internal/checks"
 )
 
+// rdUnnamed is the tool of a diagnostic that has no source.
+const rdUnnamed = "rdjson"
+
 type rdSource struct {
 	Name string `json:"name"`
 }
@@ -44,7 +47,7 @@ func rdTools(source rdSource, diagnostics []rdDiagnostic) ([]checks.Tool, error)
 			}
 			result.Path = at.Path
 		}
-		tools = append(tools, checks.Tool{Name: cmp.Or(d.Source.Name, source.Name, "rdjson"), Results: []checks.ToolResult{result}})
+		tools = append(tools, checks.Tool{Name: cmp.Or(d.Source.Name, source.Name, rdUnnamed), Results: []checks.ToolResult{result}})
 	}
 	return tools, nil
 }

@@ -24,8 +24,15 @@ type sarifRun struct {
 	Artifacts []struct {
 		Location sarifArtifact `json:"location"`
 	} `json:"artifacts"`
-	Results []sarifResult `json:"results"`
+	Invocations []sarifInvocation `json:"invocations"`
+	Results     []sarifResult     `json:"results"`
 }
+
+type sarifInvocation struct {
+	Successful *bool `json:"executionSuccessful"`
+}
+
+func (i sarifInvocation) failed() bool { return i.Successful != nil && !*i.Successful }
 
 type sarifRule struct {
 	ID       string                  `json:"id"`
@@ -72,6 +79,9 @@ func sarifTools(runs []sarifRun) ([]checks.Tool, error) {
 	for i, run := range runs {
 		if tools[i].Name = run.Tool.Driver.Name; tools[i].Name == "" {
 			return nil, fmt.Errorf("runs[%d].tool.driver has no name; %s", i, formats)
+		}
+		if j := slices.IndexFunc(run.Invocations, sarifInvocation.failed); j >= 0 {
+			return nil, fmt.Errorf("runs[%d].invocations[%d].executionSuccessful is false, so results may be missing; mend what stopped the tool, and run it again", i, j)
 		}
 		for j, r := range run.Results {
 			if !r.stands() {
