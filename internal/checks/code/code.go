@@ -177,15 +177,15 @@ func OneOf(text, list string) bool {
 	return false
 }
 
-// Show writes n for a hypothesis: in backquotes, on one line, and short. Long
-// strings are left out whole, since a cut secret would escape redaction.
+// Show writes n for a hypothesis: in backquotes, on one line, and short. Comments
+// within it are left out. So are long strings, since a cut secret would escape redaction.
 func Show(n syntax.Node) string {
 	const longString, longText = 20, 90
 	var out strings.Builder
 	text, at := n.Text(), 0
 	n.Walk(func(inner syntax.Node) bool {
 		long := IsString(inner) && len(inner.Text()) > longString
-		if !long && !inner.IsComment() {
+		if !long && (inner == n || !inner.IsComment()) {
 			return inner.StartByte()-n.StartByte() < 20*longText
 		}
 		out.WriteString(text[at : inner.StartByte()-n.StartByte()])

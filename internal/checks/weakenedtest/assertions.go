@@ -68,6 +68,33 @@ func loosened(file *checks.File, t *test, obsolete func(syntax.Node) bool) (chec
 	return finding, false
 }
 
+// inverted reports a test that asks what it did, and now passes only by failing.
+func inverted(t *test) (checks.Finding, bool) {
+	mark := failureMark(t.node)
+	if !mark.Ok() || failureMark(t.twin.node).Ok() || t.off().Ok() {
+		return checks.Finding{}, false
+	}
+	before := assertions(t.twin)
+	sameBody := code.Key(t.node.Slot(lang.Body)) == code.Key(t.twin.node.Slot(lang.Body))
+	return checks.Finding{
+		Node:       mark,
+		Hypothesis: fmt.Sprintf("%s makes %s pass when it fails, which may hide a failure in behaviour that is still required.", code.Show(mark), list([]*test{t})),
+		Reproduce:  "Take it out and run the test.",
+	}, sameBody || len(before) > 0 && len(without(before, assertions(t))) == 0
+}
+
+var expectsFailure = code.Pattern(`^\W*(?:should_panic|ExpectedException)\b|^@Test\(.*\bexpected(?:Exceptions)?=`)
+
+// failureMark returns the decorator by which a test must panic or throw.
+func failureMark(n syntax.Node) syntax.Node {
+	for _, d := range decorators(n) {
+		if expectsFailure().MatchString(code.Key(d)) {
+			return d
+		}
+	}
+	return syntax.Node{}
+}
+
 func without(list, others []assertion) (rest []assertion) {
 	counts := map[string]int{}
 	for _, a := range others {

@@ -20,7 +20,7 @@ type suite struct {
 func pairTests(p *checks.Pass) (suites []*suite) {
 	holdsTests := func(f *checks.File) bool {
 		marked := f.Language.Tests.Marks != nil && (code.ContainsAny(f.After, "test] test(") || code.ContainsAny(f.Before, "test] test("))
-		return lang.Of(f.BasePath()).Parsed() && !lang.IsFixture(f.Path) && (lang.IsTest(f.Path) || lang.IsTest(f.BasePath()) || marked)
+		return lang.Of(f.BasePath()).Parsed() && (!lang.IsFixture(f.Path) || strands(f.BasePath(), f.Path)) && (lang.IsTest(f.Path) || lang.IsTest(f.BasePath()) || marked)
 	}
 	if !slices.ContainsFunc(p.Files, func(f *checks.File) bool { return f.Before != "" && holdsTests(f) }) {
 		return nil
@@ -31,16 +31,21 @@ func pairTests(p *checks.Pass) (suites []*suite) {
 		if lang.IsTest(f.Path) && f.Language.IsSource() && (f.New.Tree == nil || f.New.Tree.HasErrors()) {
 			unread = append(unread, f)
 		}
-		old := f.Old.Tree
+		old, now, testFile := f.Old.Tree, f.New.Tree, lang.IsTest(f.Path)
 		switch {
 		case !holdsTests(f):
 			continue
+		case strands(f.BasePath(), f.Path):
+			// The new name may belong to no language, and a file that was only renamed has no trees.
+			if testFile = lang.IsTest(f.BasePath()); now == nil {
+				old, now = p.Cache.Parse(f.BasePath(), f.Before), p.Cache.Parse(f.BasePath(), f.After)
+			}
 		case f.Kind == collect.Deleted || !f.Language.Parsed():
 			old = p.Cache.Parse(f.BasePath(), f.Before)
 		case f.New.Tree == nil || f.New.Tree.HasErrors() && old != nil && !old.HasErrors():
 			continue
 		}
-		s := &suite{f, findTests(old, f.BasePath()), findTests(f.New.Tree, f.Path)}
+		s := &suite{f, findTests(old, f.BasePath(), lang.IsTest(f.BasePath())), findTests(now, f.Path, testFile)}
 		pairBy(s.before, s.after, func(t *test) string { return t.group + "\n" + t.name + "\n" + t.node.Text() })
 		pairBy(s.before, s.after, func(t *test) string { return t.group + "\n" + t.name })
 		pairBy(s.before, s.after, func(t *test) string { return t.name })

@@ -13,6 +13,7 @@ import (
 // test is one test case in one version of a file.
 type test struct {
 	name   string
+	path   string      // of its file
 	group  string      // the names of the classes and suites that hold it
 	node   syntax.Node // a function, or the call that declares it
 	parent *test
@@ -43,17 +44,19 @@ type scope struct {
 // finder lists a file's tests.
 type finder struct {
 	tree     *syntax.File
+	path     string
 	testFile bool // so that a name is enough to make a test
 	tests    []*test
 	only     syntax.Node
 	others   []*test // those outside every only
 }
 
-func findTests(tree *syntax.File, path string) []*test {
+// findTests reads tree as that of a file at path, which may be a test file under another name.
+func findTests(tree *syntax.File, path string, testFile bool) []*test {
 	if tree == nil {
 		return nil
 	}
-	f := &finder{tree: tree, testFile: lang.IsTest(path)}
+	f := &finder{tree: tree, path: path, testFile: testFile}
 	f.search(tree.Root(), scope{off: fileMark(tree.Root())})
 	for _, t := range f.others {
 		t.only = f.only
@@ -79,7 +82,7 @@ func (f *finder) search(holder syntax.Node, s scope) {
 }
 
 func (f *finder) add(name string, n syntax.Node, s scope) scope {
-	t := &test{name: name, group: s.group, node: n, parent: s.parent, mark: s.off}
+	t := &test{name: name, path: f.path, group: s.group, node: n, parent: s.parent, mark: s.off}
 	if f.tests = append(f.tests, t); !s.focused {
 		f.others = append(f.others, t)
 	}

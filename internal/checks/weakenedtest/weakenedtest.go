@@ -20,11 +20,13 @@ var Check = &checks.Check{
 	Kind:    packets.Lead,
 	Summary: "A test was deleted, skipped or loosened, while what it tests remains.",
 	Doc: `A test is loosened when it loses an assertion, or when one becomes vague, cannot
-fail or has its failure caught. It reads every language that has a grammar.
+fail or has its failure caught, or when the test is now expected to fail. It is
+also skipped when its file takes a name that the usual runners do not collect. The
+check reads every language that has a grammar.
 
-It stays quiet when a test moves, is renamed or is replaced, when a skip has a
-condition, when only an expected value changes, and when the test names something
-that the change removes.`,
+It stays quiet when a test moves to a file that is run or imported, when it is
+renamed or replaced, when a skip has a condition, when only an expected value
+changes, and when the test names something that the change removes.`,
 	AnyText:   true,
 	Tests:     true,
 	Tampering: true,
@@ -39,12 +41,20 @@ func run(p *checks.Pass) {
 	}
 	for _, f := range pairTests(p) {
 		reportDeleted(p, f, obsolete)
+		reportStranded(p, f)
+		if f.New.Tree == nil {
+			continue
+		}
 		reportSkipped(p, f)
 		for _, t := range f.after {
-			if t.twin == nil || t.untouched() || t.off().Ok() {
+			if t.twin == nil {
 				continue
 			}
-			if finding, ok := loosened(f.File, t, obsolete); ok {
+			finding, ok := inverted(t)
+			if !ok && !t.untouched() && !t.off().Ok() {
+				finding, ok = loosened(f.File, t, obsolete)
+			}
+			if ok {
 				p.CountTest(checks.WeakenedTest{Path: f.Path, Line: t.node.Line(), Name: t.name, How: checks.TestLoosened})
 				p.Report(f.File, finding)
 			}
