@@ -21,7 +21,8 @@ var Check = &checks.Check{
 	Summary: "Code that remains lost a check of who may run it.",
 	Doc: `The check may be a decorator, a route's middleware, a call, or a branch that
 refuses the caller. They are known by their names, and by the statuses 401 and 403,
-and not by a word in a message.
+and not by a word in a message. A check is also lost when a constant decides its
+branch, or when a rule that lets everyone in takes its place.
 
 It stays quiet when the change writes another such check in the same file, or the
 same one anywhere, and when the guarded code goes too.`,
@@ -30,6 +31,8 @@ same one anywhere, and when the guarded code goes too.`,
 	Rank:      0.8,
 	Run:       run,
 }
+
+const reproduce = "Make the request as a user who should be refused."
 
 // These match the words of names, with a space on each side of each.
 var (
@@ -59,6 +62,9 @@ func concerns(text string) bool {
 }
 
 func run(p *checks.Pass) {
+	for _, file := range p.Files {
+		reportOpened(p, file)
+	}
 	guarded := *p
 	guarded.Files = slices.DeleteFunc(slices.Clone(p.Files), func(f *checks.File) bool {
 		return f.Old.Tree == nil || !slices.ContainsFunc(changedLines(f, f.Old), concerns) || slices.ContainsFunc(changedLines(f, f.New), func(line string) bool {
@@ -76,14 +82,24 @@ func run(p *checks.Pass) {
 		p.Report(d.File, checks.Finding{
 			Removed:    d.Node,
 			Hypothesis: fmt.Sprintf("The change takes %s out of %s, so a caller without the right to may now get through.", code.Show(d.Node), d.Name()),
-			Reproduce:  "Make the request as a user who should be refused.",
+			Reproduce:  reproduce,
 		})
 	}
 }
 
-// isCutFrom reports whether line holds only names that old does.
+// isCutFrom reports whether line holds only names that old does, and constants.
 func isCutFrom(line, old string) bool {
-	return !slices.ContainsFunc(lang.Names(line), func(name string) bool { return !code.Mentions(old, name) })
+	return !slices.ContainsFunc(lang.Names(line), func(name string) bool {
+		return !code.Mentions(old, name) && !code.OneOf(strings.ToLower(name), "true false and or")
+	})
+}
+
+// isDecided reports whether a constant settles the condition that holds a clause.
+func isDecided(clause syntax.Node) bool {
+	return code.IsLiteral(clause) || slices.ContainsFunc(code.Clauses(code.Condition(clause)), func(n syntax.Node) bool {
+		joint, _ := code.AsBinary(code.Outer(n))
+		return joint.Operator == "&&" && strings.EqualFold(n.Text(), "false") || joint.Operator == "||" && strings.EqualFold(n.Text(), "true")
+	})
 }
 
 // changedLines lists the lines of code that one version does not share with the other.
@@ -118,6 +134,7 @@ func key(n syntax.Node) string {
 		// A message counts where the test is about who is calling.
 		found = matches(withoutProse(n), checking, asking) && !examinesMessage(n) ||
 			(matches(withoutProse(branch.Then), refusing) || code.HasWord(n.Text(), callers) && matches(branch.Then.Text(), refusing)) && !matches(n.Text(), refusing)
+		found = found && !isDecided(n)
 	case n.Parent().Fills(lang.Arguments) || n.Parent().Is(lang.DefaultParameter):
 		name, _, _ := strings.Cut(n.Text(), "(")
 		found = (isCall || n.Is(lang.Variable, lang.Member)) && (matches(name, checking) || code.OneOf(name, "auth protect authenticated isAuthenticated isAdmin isLoggedIn") ||
