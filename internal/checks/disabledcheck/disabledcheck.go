@@ -21,7 +21,8 @@ var Check = &checks.Check{
 	Kind:    packets.Lead,
 	Summary: "The change turns off TLS verification, an access check, type checking, linting or a test step.",
 	Doc: `A test step is off when a CI file or a script loses it, lets it fail or leaves
-tests out, or when the coverage that it demands is lowered.
+tests out, when the coverage that it demands is lowered, or when its GitHub workflow
+no longer runs on a push or a pull request.
 
 It stays quiet when TLS verification is off in a test or behind an option, when
 a file already silenced its type checker, and when the test step moves.`,

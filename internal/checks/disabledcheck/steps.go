@@ -71,7 +71,7 @@ func reportSteps(p *checks.Pass) {
 		switch {
 		case file.Before == "" || lang.IsFixture(file.Path):
 		case isCI(file.BasePath()) || isScript(file.Path):
-			if !reportForgiven(p, file) && !reportCoverage(p, file) {
+			if !reportForgiven(p, file) && !reportCoverage(p, file) && !reportUntriggered(p, file) {
 				reportLost(p, file, gained)
 			}
 		case isSettings(file.Path):
