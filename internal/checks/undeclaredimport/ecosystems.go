@@ -14,14 +14,19 @@ import (
 )
 
 var ecosystems = []*ecosystem{
-	{manifest.Go, lang.Go, goImports, isWithin, same, weighGo},
-	{manifest.NPM, lang.Script, scriptImports, npmSupplies, same, weighNPM},
-	{manifest.Python, lang.Python, pythonImports, pythonSupplies, pythonSpelling, weighPython},
-	{manifest.Cargo, lang.Rust, rustImports, crateSupplies, crateName, weighCargo},
-	{manifest.Maven, lang.Java, javaImports, mavenSupplies, mavenSpelling, weighMaven},
+	{manifest.Go, lang.Go, goImports, isWithin, only(same), weighGo},
+	{manifest.NPM, lang.Script, scriptImports, npmSupplies, only(same), weighNPM},
+	{manifest.Python, lang.Python, pythonImports, pythonSupplies, only(pythonSpelling), weighPython},
+	{manifest.Cargo, lang.Rust, rustImports, crateSupplies, only(crateName), weighCargo},
+	{manifest.Maven, lang.Java, javaImports, mavenSupplies, mavenSpellings, weighMaven},
 }
 
 func same(name string) string { return name }
+
+// only serves an ecosystem in which a dependency has one spelling.
+func only(spelling func(string) string) func(string) []string {
+	return func(dependency string) []string { return []string{spelling(dependency)} }
+}
 
 func isWithin(module, pkg string) bool { return pkg == module || strings.HasPrefix(pkg, module+"/") }
 
@@ -218,12 +223,19 @@ func mavenSupplies(dependency, pkg string) bool {
 	})
 }
 
-func mavenSpelling(dependency string) string {
+// mavenSpellings gives the start of the group, and the library's own name where
+// group and artifact agree on one: com.google.code.gson:gson is com.google.gson.
+func mavenSpellings(dependency string) []string {
 	if strings.Contains(dependency, "guava") {
-		return "com.google.common"
+		return []string{"com.google.common"}
 	}
-	parts := strings.Split(strings.Split(dependency, ":")[0], ".")
-	return strings.Join(parts[:min(len(parts), 3)], ".")
+	group, artifact, _ := strings.Cut(dependency, ":")
+	parts := strings.Split(group, ".")
+	spellings := []string{strings.Join(parts[:min(len(parts), 3)], ".")}
+	if name, _, _ := strings.Cut(artifact, "-"); code.Mentions(group, name) {
+		spellings = append(spellings, name)
+	}
+	return spellings
 }
 
 func weighMaven(c *checker, u use, project []declaration) verdict {

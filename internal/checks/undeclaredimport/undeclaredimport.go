@@ -48,8 +48,8 @@ type ecosystem struct {
 	imports func(syntax.Node) []string
 	// supplies reports whether a dependency may give the package.
 	supplies func(dependency, pkg string) bool
-	// spelling is what code that imports a dependency holds.
-	spelling func(dependency string) string
+	// spellings lists what code that imports a dependency may hold.
+	spellings func(dependency string) []string
 	// weigh decides on a package that no manifest of the project supplies.
 	weigh func(c *checker, u use, project []declaration) verdict
 }
@@ -238,16 +238,20 @@ func (c *checker) orphaned() (uses []use) {
 		after := c.read(file.Path)
 		for _, d := range before.Dependencies {
 			if !slices.ContainsFunc(after.Dependencies, func(kept manifest.Dependency) bool { return kept.Name == d.Name }) && after.text != "" {
-				removals, spellings = append(removals, removal{ecosystems[i], d.Name, file.Path}), append(spellings, ecosystems[i].spelling(d.Name))
+				removals, spellings = append(removals, removal{ecosystems[i], d.Name, file.Path}), append(spellings, ecosystems[i].spellings(d.Name)...)
 			}
 		}
 	}
 	mentions, _ := c.After.Mentions(c.Context, spellings, func(p string) bool {
 		return slices.ContainsFunc(removals, func(r removal) bool { return r.kin == lang.Of(p).Kin })
 	}, seemsImport)
-	for i, r := range removals {
+	for _, r := range removals {
+		var found []xref.Mention
+		for _, spelling := range r.spellings(r.name) {
+			found = append(found, mentions[spelling]...)
+		}
 		opened := map[string]bool{}
-		for _, m := range mentions[spellings[i]] {
+		for _, m := range found {
 			if opened[m.Path] || len(opened) == maxOpened || !strings.HasPrefix(m.Path, strings.TrimSuffix(strings.TrimSuffix(xref.Folder(r.path), "requirements/"), "gradle/")) {
 				continue
 			}
