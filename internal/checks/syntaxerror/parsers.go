@@ -54,10 +54,20 @@ func exactParser(file *checks.File) func(name, text string) *fault {
 // newFault words a parser's message. Long quoted text is left out, since a cut secret would escape redaction.
 func newFault(line int, message string) *fault {
 	message, _, _ = strings.Cut(message, "\n")
-	return &fault{line: line, message: strings.TrimRight(longWord().ReplaceAllString(message, "…"), ".:")}
+	message = excerpt().ReplaceAllStringFunc(message, func(text string) string {
+		if text[0] == '"' && len(text) <= maxQuoted {
+			return text
+		}
+		return "…"
+	})
+	return &fault{line: line, message: strings.TrimRight(message, ".:")}
 }
 
-var longWord = code.Pattern("\\S{24,}|\"[^\"]{13,}\"|`.*")
+// maxQuoted is the length of the longest string that a message keeps, with its quotes.
+const maxQuoted = 14
+
+// excerpt matches short strings too, so that one's closing quote opens no other.
+var excerpt = code.Pattern(`\S{24,}|"(?:[^"\\]|\\.)*"|` + "`.*")
 
 func parseGo(name, text string) *fault {
 	_, err := parser.ParseFile(token.NewFileSet(), "", text, parser.SkipObjectResolution)
@@ -113,9 +123,19 @@ func parseScript(name, text string) *fault {
 		return nil
 	case strings.Contains(name, ".d.") && !code.ContainsAny(f.message, "Expected Unexpected Unterminated"):
 		return nil // a declaration needs no value
+	case strings.Contains(f.message, `"await"`) && code.OneOf(path.Ext(name), ".js .cjs") && parsesAsCommonJS(text):
+		return nil
 	}
 	f.unsure = loader == api.LoaderJSX && parse(api.LoaderTSX, true) == nil
 	return f
+}
+
+// parsesAsCommonJS reads a script as Node does, as the body of a function. There, await is a name like any other.
+func parsesAsCommonJS(text string) bool {
+	if strings.HasPrefix(text, "#!") {
+		text = "//" + text
+	}
+	return len(api.Transform("(function () {"+text+"\n})", api.TransformOptions{LogLevel: api.LogLevelSilent}).Errors) == 0
 }
 
 // isRedeclaration reports whether the error is one that no grammar sees, and no dialect allows.
@@ -181,6 +201,8 @@ func parseTOML(_, text string) *fault {
 var errorLine = code.Pattern(`line (\d+)(?:, column \d+)?: (.*)`)
 
 func parseYAML(_, text string) *fault {
+	// The library lacks the escape \/, which YAML 1.2 took from JSON.
+	text = strings.NewReplacer(`\\`, `\\`, `\/`, `//`).Replace(text)
 	decoder := yaml.NewDecoder(strings.NewReader(text))
 	var err error
 	for err == nil {
