@@ -108,8 +108,13 @@ func (t tie) staleUses(p *checks.Pass, mentions map[string][]xref.Mention) (stal
 func (t tie) report(p *checks.Pass, stale []xref.Mention) {
 	const shown = 10
 	fate := "is gone from " + t.file.Path
-	if t.new != "" {
+	switch {
+	case t.new != "":
 		fate = fmt.Sprintf("became `%s` in %s", t.new, t.file.Path)
+	case t.old == t.file.PreviousPath:
+		fate = "moved to " + t.file.Path
+	case t.old == t.file.Path:
+		fate = "was deleted"
 	}
 	finding := checks.Finding{
 		Range:      collect.Range{Start: t.line, End: t.line},
