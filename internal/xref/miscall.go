@@ -126,7 +126,7 @@ func (q *Query) otherCallee(c *Claim) string {
 	case rules.ClassBodyScope && len(d.Scope.Wildcards) > 0:
 		return "a wildcard import may replace it"
 	case rules.ClassBodyScope && d.Is(syntax.Constructor):
-		types, all := q.ancestry(c.Value.On.Defs[0])
+		types, all := q.Ancestry(c.Value.On.Defs[0])
 		if !all || slices.ContainsFunc(types, func(t Def) bool { return t.Is(syntax.Decorated) || t.Members.Lookup("__new__") != nil }) {
 			return "a base type may construct it in another way"
 		}
@@ -146,7 +146,7 @@ func (q *Query) otherOverload(c *Claim) string {
 	if on == nil || len(on.Defs) == 0 {
 		return "its class is not known"
 	}
-	types, all := q.ancestry(on.Defs[0])
+	types, all := q.Ancestry(on.Defs[0])
 	if d.Is(syntax.Constructor) {
 		types, all = types[:1], true
 	}

@@ -15,7 +15,7 @@ func (q *Query) otherReceiver(c *Claim) string {
 	if !c.OfMember() || !c.Source.resolver.Rules().Dynamic || c.Expr.Op != syntax.MemberOp {
 		return ""
 	}
-	return q.Ask(c, (*Query).handled, (*Query).subtype, (*Query).reassigned, (*Query).lent)
+	return q.Ask(c, (*Query).handled, (*Query).handedOver, (*Query).subtype, (*Query).reassigned, (*Query).lent)
 }
 
 // subtype asks whether the receiver may be of a derived type, for which the use works.
@@ -157,45 +157,35 @@ func (q *Query) handled(c *Claim) string {
 func (q *Query) handling(c *Claim, n syntax.Node) string {
 	const narrowed = "a test of the receiver's type may narrow it"
 	parent := n.Parent()
-	if n.Fills(lang.Value) && parent.Parent().Fills(lang.Arguments) {
-		parent = parent.Parent() // passed by keyword
-	}
 	switch {
 	case parent.Is(lang.Binary) && parent.Slot(lang.Operator).Text() == "instanceof",
 		parent.Is(lang.Switch), parent.Is(lang.Parentheses) && parent.Parent().Is(lang.Switch),
 		parent.Is(lang.Member) && (soundsLikeGuard(parent.Slot(lang.Property).Text()) || ContainsAny(parent.Text(), "__class__", ".constructor")):
 		return narrowed
-	case !parent.Fills(lang.Arguments):
+	}
+	callee := takerOf(n)
+	if !callee.Ok() {
 		return ""
 	}
-	callee := parent.Parent().Slot(lang.Callee)
-	if callee.Is(lang.Member) {
-		callee = callee.Slot(lang.Property)
-	}
-	var v Value
-	if ref, ok := c.Source.Symbols.RefAt(callee); ok {
-		v = q.Content(q.meaning(c.Source, ref.Expr))
-	}
-	const inspecting WordList = "print len repr str id list expect log append push add assertEqual assertTrue"
-	switch {
+	switch v, name := q.taker(c.Source, callee); {
 	case v.Kind == Definition:
 		for _, d := range v.Defs {
 			header, _, _ := strings.Cut(d.Node.Text(), "{\n")
 			if ContainsAny(header, "TypeGuard", "TypeIs", "asserts ") || HasWord(header, "is") && soundsLikeGuard(d.Name) || predicate(d) {
 				return narrowed
 			}
-			if !checked(c) && c.Absent() && slices.ContainsFunc(d.Source.Symbols.Widened, func(e *syntax.Expr) bool { return d.Node.Contains(e.Node) }) {
-				return d.Name + " may give the receiver members"
-			}
 		}
-		if !checked(c) && soundsLikeGuard(callee.Text()) {
+		if !checked(c) && c.Absent() && q.Widens(v) {
+			return name + " may give the receiver members"
+		}
+		if !checked(c) && soundsLikeGuard(name) {
 			return narrowed
 		}
-	case inspecting.Has(callee.Text()):
-	case soundsLikeGuard(callee.Text()) || c.New && checked(c) && !parent.Parent().Parent().Is(lang.ExpressionStatement, lang.Declaration):
+	case inspecting.Has(name):
+	case soundsLikeGuard(name) || c.New && checked(c) && !callee.Parent().Parent().Is(lang.ExpressionStatement, lang.Declaration):
 		return narrowed
 	case c.New && c.Absent() && !checked(c):
-		return callee.Text() + " may give the receiver members"
+		return name + " may give the receiver members"
 	}
 	return ""
 }

@@ -68,6 +68,9 @@ func (q *Query) resolve(s *Source, e *syntax.Expr) Value {
 // evaluate is what e holds.
 func (q *Query) evaluate(s *Source, e *syntax.Expr) Value { return q.Content(q.resolve(s, e)) }
 
+// Evaluated is the value of e, found afresh.
+func (q *Query) Evaluated(s *Source, e *syntax.Expr) Value { return q.Content(q.meaning(s, e)) }
+
 func combine(e *syntax.Expr, describe func(*syntax.Expr) Value) Value {
 	parts := make([]Value, len(e.Args))
 	for i, arg := range e.Args {

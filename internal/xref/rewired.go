@@ -16,7 +16,7 @@ func (q *Query) rewired(c *Claim) string {
 	}
 	names := []string{c.Word}
 	if c.OfMember() {
-		types, _ := q.ancestry(c.Value.On.Defs[0])
+		types, _ := q.Ancestry(c.Value.On.Defs[0])
 		for _, t := range types {
 			names = append(names, t.Name)
 		}

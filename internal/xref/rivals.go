@@ -240,9 +240,9 @@ func seemsToExtend(text, name string) bool {
 	return false
 }
 
-// ancestry returns t and the types that it derives from. all says that no base
+// Ancestry returns t and the types that it derives from. all says that no base
 // is out of sight.
-func (q *Query) ancestry(t Def) (types []Def, all bool) {
+func (q *Query) Ancestry(t Def) (types []Def, all bool) {
 	types, all = []Def{t}, true
 	for i := 0; i < len(types) && i < maxDepth; i++ {
 		q.steps = 0

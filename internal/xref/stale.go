@@ -262,15 +262,15 @@ func offered(s *Source) map[Gap]Def {
 	return gaps
 }
 
-// worthSeeking leaves out the keys of plain objects, and what is never called by name or is
-// likely to have a stand-in.
+// worthSeeking leaves out the keys of objects that are not named as enums are, and what is
+// never called by name or is likely to have a stand-in.
 func worthSeeking(d Def) bool {
 	switch {
 	case d.Is(syntax.Constructor), d.Name == "_", d.Name == syntax.WholeExport:
 		return false
 	case d.Kind == syntax.VarDecl && d.IsMember():
 		g, _ := offer(d)
-		return g.Owner == exportsOwner || d.Owner().Kind != syntax.ObjectDecl || constantName(d.Name)
+		return g.Owner == exportsOwner || d.Owner().Kind != syntax.ObjectDecl || constantName(d.Name) || Capitalised(d.Owner().Name)
 	case d.Kind == syntax.ImportDecl && d.Source.resolver.Rules().Overloads:
 		return false // the class may be in the same package, or generated
 	case d.Kind == syntax.ImportDecl && d.Source.resolver.Rules().SealedModules:

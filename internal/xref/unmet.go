@@ -110,10 +110,14 @@ func reshaped(before, after *Source) (changed []Def) {
 	return changed
 }
 
-// asserts reports whether d is a variable or function that ties a value to a
-// declared type, in a language whose types do not say what they implement.
+// asserts reports whether d is a variable that ties to a declared type a value
+// which does not say what it implements: any in Go, or an object literal.
 func asserts(s *Source, d *syntax.Decl) bool {
-	return s.resolver.Rules().ClosedWorld && d.Kind == syntax.VarDecl && d.Type != nil && len(d.Values) == 1 && d.Values[0] != nil
+	if d.Kind != syntax.VarDecl || d.Type == nil || len(d.Values) != 1 || d.Values[0] == nil {
+		return false
+	}
+	literal := d.Values[0].Op == syntax.InlineOp && d.Values[0].Node.Is(lang.Map) && !s.File.Language.Has(lang.Untyped)
+	return s.resolver.Rules().ClosedWorld || literal
 }
 
 // pledgesOf returns what d promises to implement.
@@ -121,7 +125,7 @@ func (q *Query) pledgesOf(d Def) (pledges []pledge) {
 	if asserts(d.Source, d.Decl) {
 		q.steps = 0
 		to, by := q.Instantiate(d.Source, d.Type, nil), q.evaluate(d.Source, d.Values[0])
-		if to.Kind == Instance && by.Kind == Instance && to.Doubt+by.Doubt == "" && to.Defs[0].Is(syntax.Abstract) {
+		if to.Kind == Instance && by.Kind == Instance && to.Doubt+by.Doubt == "" && to.Defs[0].Is(syntax.Abstract) && q.whole(d.Source, d.Type, to.Defs[0]) {
 			return []pledge{{by.Defs[0], to.Defs[0], d.Source, d.NameNode}}
 		}
 		return nil
@@ -129,7 +133,7 @@ func (q *Query) pledgesOf(d Def) (pledges []pledge) {
 	if len(d.Bases) == 0 || d.Is(syntax.Abstract|syntax.Incomplete) || d.Source.resolver.Rules().ClosedWorld || d.Source.File.Language.Has(lang.Untyped) {
 		return nil
 	}
-	types, _ := q.ancestry(d)
+	types := q.wholeAncestry(d)
 	if d.Kind == syntax.ImplDecl {
 		types = types[:min(2, len(types))] // each supertrait has an impl of its own
 	}
@@ -142,12 +146,39 @@ func (q *Query) pledgesOf(d Def) (pledges []pledge) {
 	return pledges
 }
 
+// whole reports whether the type e requires all that t does. One derived from t,
+// such as Partial<T>, has its members but may require fewer.
+func (q *Query) whole(s *Source, e *syntax.Expr, t Def) bool {
+	if e.Op == syntax.IndexOp {
+		e = e.X
+	}
+	return s.resolver.Rules().ClosedWorld || q.meaning(s, e).holds(t)
+}
+
+// wholeAncestry returns t and the types whose every requirement it takes on.
+func (q *Query) wholeAncestry(t Def) []Def {
+	types := []Def{t}
+	for i := 0; i < len(types) && i < maxDepth; i++ {
+		for _, e := range types[i].Bases {
+			q.steps = 0
+			base := q.Instantiate(types[i].Source, e, nil)
+			if base.Kind == Instance && !slices.ContainsFunc(types, base.Defs[0].Same) && q.whole(types[i].Source, e, base.Defs[0]) {
+				types = append(types, base.Defs...)
+			}
+		}
+	}
+	return types
+}
+
 // pledgesTo returns the promises to implement t.
 func (q *Query) pledgesTo(t Def) (pledges []pledge) {
 	var candidates []Def
-	if !t.Source.resolver.Rules().ClosedWorld {
-		candidates, _ = q.heirs(t)
-	} else {
+	rules := t.Source.resolver.Rules()
+	if !rules.ClosedWorld {
+		heirs, _ := q.heirs(t)
+		candidates = slices.Clone(heirs)
+	}
+	if rules.Structural {
 		paths, _ := q.sought(t.Source, t.Name, used)
 		for _, p := range paths {
 			if !q.Mentions(p, t.Name+" =") || q.Load(p) == nil {
@@ -182,7 +213,7 @@ func (q *Query) gives(p pledge, name string) Value {
 	if q.steps = 0; rules.ClosedWorld {
 		return q.Member(p.source, Value{Kind: Instance, Defs: []Def{p.by}}, name, syntax.AnySpace)
 	}
-	types, all := q.ancestry(p.by)
+	types, all := q.Ancestry(p.by)
 	if p.by.Kind == syntax.ImplDecl {
 		types, all = types[:1], true
 	}

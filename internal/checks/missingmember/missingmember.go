@@ -17,6 +17,7 @@ var Check = &checks.Check{
 	Summary: "A type lacks a member that its interface, trait or abstract class requires.",
 	Doc: "It fires when the change requires a new member, writes a new implementer, or takes a member from one. It compares names only. " +
 		"In Go, an implementer is the value of a package's variable of the interface's type, as in `var _ Store = disk{}`. " +
+		"In TypeScript, an object literal counts too, as in `const store: Store = {}`. " +
 		"In Python, it is a lead unless the class is instantiated. It stays quiet when a base type is outside the repository.",
 	Tests: true,
 	Needs: []lang.Role{lang.Function},

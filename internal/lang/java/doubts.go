@@ -69,7 +69,7 @@ func (*resolver) Hides(d xref.Def, from *xref.Source) bool {
 		return false
 	}
 	// A base's overload, or what Lombok adds, may be the one that is meant.
-	return len(d.Owner().Bases) == 0 && !d.Owner().Members.Open && !javaImplicit.Has(d.Name) && !xref.HasWord(from.File.Text, "extends "+d.Owner().Name)
+	return len(d.Owner().Bases) == 0 && !d.Owner().Members.Open && !implicit(d.Owner(), d.Name) && !xref.HasWord(from.File.Text, "extends "+d.Owner().Name)
 }
 
 func addsLibrary(f collect.File) bool {

@@ -19,9 +19,12 @@ var rules = xref.Rules{
 	Keeping:    "iterator stream filter findFirst findAny values subList",
 }
 
-// javaImplicit is what every class or enum has without declaring it.
-const javaImplicit xref.WordList = `clone equals finalize getClass hashCode notify notifyAll toString wait class length
-	values valueOf name ordinal compareTo getDeclaringClass describeConstable`
+// implicit reports whether the type t has a member without declaring it.
+func implicit(t *syntax.Decl, name string) bool {
+	const ofObjects xref.WordList = "clone equals finalize getClass hashCode notify notifyAll toString wait class length"
+	const ofEnums xref.WordList = "values valueOf name ordinal compareTo getDeclaringClass describeConstable"
+	return ofObjects.Has(name) || ofEnums.Has(name) && t.Node.Kind() != "class_declaration"
+}
 
 //go:embed names/classes.txt
 var classList string // written by internal/lang/generate
@@ -120,8 +123,8 @@ func (*resolver) Attached(_ *xref.Query, t xref.Def, name string, _ syntax.Space
 	if len(t.Bases) > 0 && xref.WordList("iterator forEach spliterator close run").Has(name) || t.Node.Kind() == "annotation_type_declaration" && name == "annotationType" {
 		return xref.Value{Kind: xref.Missing, Doubt: "a base type outside the repository may provide it"}
 	}
-	if javaImplicit.Has(name) {
-		return xref.Value{Kind: xref.Missing, Doubt: "every class or enum has a member of that name"}
+	if implicit(t.Decl, name) {
+		return xref.Value{Kind: xref.Missing, Doubt: "every such type has a member of that name"}
 	}
 	return xref.Value{Kind: xref.Missing}
 }

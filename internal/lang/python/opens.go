@@ -25,15 +25,15 @@ func (py *resolver) Opens(q *xref.Query, c *xref.Claim) string {
 	case c.OfModule():
 		return q.Ask(c, registered, py.otherModule)
 	case c.Bare():
-		return q.Ask(c, matched, injected, namedAtTop, py.hosted)
+		return q.Ask(c, matched, injected, patched, namedAtTop, py.hosted)
 	case c.Break == nil && strings.HasPrefix(c.Word, "__") && c.Word != "__init__":
 		return "Python binds special methods in ways of their own"
 	case c.Break == nil && c.Word == "__init__" && c.OfMember() && isEnum(c.Value.On.Defs[0]):
 		return xref.Works // calling an enum looks a member up
 	case c.OfMember():
-		return py.otherModule(q, c)
+		return q.Ask(c, patched, described, py.otherModule)
 	}
-	return q.Ask(c, namedAtTop, py.otherModule)
+	return q.Ask(c, patched, namedAtTop, py.otherModule)
 }
 
 func isEnum(t xref.Def) bool {
@@ -132,7 +132,7 @@ func namedAtTop(q *xref.Query, c *xref.Claim) string {
 	home := q.Load(c.Home())
 	for _, n := range home.Occurrences(c.Word) {
 		for up := n; n.Kind() == "string_content" && up.Ok() && !up.Is(lang.Function, lang.Owner); up = up.Parent() {
-			if up.Kind() == "call" && up.Parent().Kind() == "expression_statement" && up.Field("function").Text() != "print" {
+			if up.Kind() == "call" && up.Parent().Is(lang.ExpressionStatement, lang.Decorator) && up.Field("function").Text() != "print" {
 				return "a call in " + home.Path + " may define it"
 			}
 		}
@@ -175,6 +175,9 @@ func (py *resolver) hosted(q *xref.Query, c *xref.Claim) string {
 func unenforced(q *xref.Query, c *xref.Claim) string {
 	class := c.Value.On.Defs[0]
 	paths, _ := q.Naming(c, class.Name)
+	if slices.ContainsFunc(paths, func(p string) bool { return q.Mentions(p, "__abstractmethods__") }) {
+		return "running code may change which methods are abstract"
+	}
 	for _, p := range paths {
 		if !q.Mentions(p, class.Name+"(") || q.Load(p) == nil {
 			continue

@@ -27,6 +27,10 @@ func (sc *resolver) Opens(q *xref.Query, c *xref.Claim) string {
 		return xref.Works
 	case c.OfMember() && xref.ContainsAny(c.Source.File.Text, "new this(", "new this.constructor("):
 		return xref.Works // that may make a subclass
+	case c.OfMember() && c.Absent() && c.Word == "name" && mayBeFunction(c) && c.New:
+		return xref.Works
+	case c.OfMember() && c.Absent() && c.Word == "name" && mayBeFunction(c):
+		return "every function has a name"
 	case c.OfMember():
 		return universal(q, c)
 	case c.Absent() && !c.OfModule() && slices.ContainsFunc(q.Rivals(c).Defs, func(d xref.Def) bool { return ambient(d.Node) }):
@@ -37,6 +41,17 @@ func (sc *resolver) Opens(q *xref.Query, c *xref.Claim) string {
 
 func (*resolver) Hides(d xref.Def, from *xref.Source) bool {
 	return d.Is(syntax.Unexported) && !d.Is(syntax.Property) && d.Source.Path != from.Path && !from.File.Language.Has(lang.Untyped) && !lang.IsTest(from.Path)
+}
+
+// mayBeFunction is false only for an instance of a class.
+func mayBeFunction(c *xref.Claim) bool {
+	for n := c.Node; n.Ok(); n = n.Parent() {
+		if n.ChildOfKind("static").Ok() {
+			return true // `this` is the class there
+		}
+	}
+	v := c.Value.On
+	return v.Kind != xref.Instance || v.Defs[0].Kind != syntax.TypeDecl || v.Defs[0].Is(syntax.Abstract)
 }
 
 // universal asks whether the member is given to every object or function, by

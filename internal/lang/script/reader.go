@@ -165,18 +165,29 @@ func inlineKind(value syntax.Node) syntax.DeclKind {
 	return syntax.VarDecl
 }
 
+// sealed returns what `Object.freeze` or `as const` is applied to, as in an object that serves as an enum.
+func sealed(value syntax.Node) syntax.Node {
+	switch {
+	case value.Kind() == "as_expression" && !value.Child(1).Ok():
+		return sealed(value.Child(0))
+	case value.Kind() == "call_expression" && value.Field("function").Text() == "Object.freeze":
+		return sealed(value.Field("arguments").Part(0))
+	}
+	return value
+}
+
 // define declares name as holding value. A function, class or object that is
 // written in place becomes the declaration itself.
 func (r reader) define(b *syntax.Builder, scope *syntax.Scope, name, n syntax.Node, declared *syntax.Expr, value syntax.Node) *syntax.Decl {
+	if object := sealed(value); object.Kind() == "object" {
+		value = object
+	}
 	kind := inlineKind(value)
 	annotated := n.Field("type").Ok()
 	if kind == syntax.ObjectDecl && annotated {
 		kind = syntax.VarDecl
 	}
-	if name.Kind() == "string" {
-		name = name.Child(0)
-	}
-	d := b.Declare(scope, kind, name, n)
+	d := b.Declare(scope, kind, unquoted(name), n)
 	if kind != syntax.VarDecl {
 		b.Declared[value] = d
 		if annotated {

@@ -1,6 +1,7 @@
 package script
 
 import (
+	"cmp"
 	"strings"
 
 	"github.com/tracecheck/tracecheck/internal/lang"
@@ -33,19 +34,22 @@ func (r reader) imports(b *syntax.Builder, n syntax.Node) {
 // specifiers declares the names in braces, which are module's or else local.
 func (reader) specifiers(b *syntax.Builder, scope *syntax.Scope, list syntax.Node, module *syntax.Expr) {
 	for _, item := range list.Parts() {
-		source, name := item.Field("name"), item.Field("alias")
-		if !name.Ok() {
-			name = source
-		}
-		if name.Kind() == "string" {
-			name = name.Child(0)
-		}
+		source := unquoted(item.Field("name"))
+		name := cmp.Or(unquoted(item.Field("alias")), source)
 		value := syntax.NameExpr(source, syntax.AnySpace)
 		if module != nil {
 			value = syntax.MemberExpr(module, source, syntax.AnySpace)
 		}
 		b.Borrow(scope, name, source, item, value)
 	}
+}
+
+// unquoted returns the text within a name that is written as a string.
+func unquoted(name syntax.Node) syntax.Node {
+	if name.Kind() == "string" {
+		return name.Child(0)
+	}
+	return name
 }
 
 func (r reader) exports(b *syntax.Builder, n syntax.Node) {
@@ -64,7 +68,7 @@ func (r reader) exports(b *syntax.Builder, n syntax.Node) {
 	case n.ChildOfKind("export_clause").Ok():
 		r.specifiers(b, b.Exports, n.ChildOfKind("export_clause"), module)
 	case n.ChildOfKind("namespace_export").Ok():
-		b.Borrow(b.Exports, n.ChildOfKind("namespace_export").Child(0), syntax.Node{}, n, module)
+		b.Borrow(b.Exports, unquoted(n.ChildOfKind("namespace_export").Child(0)), syntax.Node{}, n, module)
 	case module != nil:
 		b.Exports.Wildcards = append(b.Exports.Wildcards, module)
 		b.Borrow(b.Exports, syntax.Node{}, syntax.Node{}, n, module)

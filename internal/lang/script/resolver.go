@@ -275,7 +275,7 @@ func (*resolver) Attached(q *xref.Query, t xref.Def, name string, _ syntax.Space
 		return q.Declared(t.Source, members) // a member of an enum is a type too
 	}
 	const everyObject xref.WordList = `toString toLocaleString valueOf hasOwnProperty isPrototypeOf propertyIsEnumerable __proto__
-		constructor name length call apply bind`
+		constructor length call apply bind`
 	v := xref.Value{Kind: xref.Missing}
 	switch {
 	case slices.ContainsFunc(t.Members.Lookup("constructor"), func(d *syntax.Decl) bool { return d.Values != nil }):
