@@ -42,6 +42,13 @@ type Dismissal struct {
 	Time            time.Time `json:"recordedAt,omitzero"`
 }
 
+func (o Outcome) dismissal() Dismissal {
+	return Dismissal{
+		ID: o.ID, Check: o.Check, Path: o.Path, Result: o.Result, Reason: o.Reason, Time: o.Time,
+		Fingerprint: o.Fingerprint, NextFingerprint: o.NextFingerprint, EvidenceDigest: o.EvidenceDigest,
+	}
+}
+
 // Dismissals is the content of [SharedPath].
 type Dismissals []Dismissal
 
@@ -99,10 +106,7 @@ func share(root string, files Files, o Outcome) error {
 		return o.is(d.Fingerprint, d.NextFingerprint) && (o.restsOn(d.EvidenceDigest) || !o.Result.Dismisses())
 	})
 	if o.Result.Dismisses() {
-		after = append(after, Dismissal{
-			ID: o.ID, Check: o.Check, Path: o.Path, Result: o.Result, Reason: o.Reason, Time: o.Time,
-			Fingerprint: o.Fingerprint, NextFingerprint: o.NextFingerprint, EvidenceDigest: o.EvidenceDigest,
-		})
+		after = append(after, o.dismissal())
 	} else if len(after) == len(before) {
 		return nil
 	}

@@ -44,11 +44,18 @@ func (p *Prepared) dismissedAt(book *logbook.Book, digest string) []string {
 	return fingerprints
 }
 
-// annotate applies the outcomes that this review may believe, and returns a note
-// on those that it may not.
+// annotate applies the outcomes that this review may believe, and returns notes
+// on those that it may not and those that have lapsed.
 func (p *Prepared) annotate(book *logbook.Book, decisions []verify.Decision) (notes []string) {
 	notes = p.applyOutcomes(book, decisions)
 	p.dismissTwins(book, decisions)
+	var back []string
+	for _, d := range book.Lapsed(decisions, p.dismissals) {
+		back = append(back, fmt.Sprintf("%s:%d", d.Path, d.Range.Start))
+	}
+	if back != nil {
+		notes = append(notes, "Dismissed before, but on other code, callers or tests: "+clip.List(back)+". If your reason still holds, run tracecheck resolve again.")
+	}
 	return notes
 }
 
