@@ -76,8 +76,11 @@ func estimateLine(p *report.Plan) string {
 		return "A review would send no request."
 	}
 	span := func(least, most string) string { return strings.Join(slices.Compact([]string{least, most}), " to ") }
-	line := fmt.Sprintf("%s, about %s tokens", span(fmt.Sprint(e.Requests), fmt.Sprint(e.MaxRequests))+" requests",
-		span(thousands(e.Tokens), thousands(e.MaxTokens)))
+	requests := Count(e.MaxRequests, "request")
+	if e.Requests != e.MaxRequests {
+		requests = fmt.Sprintf("%d to %s", e.Requests, requests)
+	}
+	line := fmt.Sprintf("%s, about %s tokens", requests, span(thousands(e.Tokens), thousands(e.MaxTokens)))
 	if e.MaxDollars > 0 {
 		line += ", " + span(dollars(e.Dollars), dollars(e.MaxDollars))
 	}

@@ -45,7 +45,11 @@ func Proved(o logbook.Outcome, style Style) string {
 		}
 	}
 	if quote(o.Output); o.Baseline != nil {
-		b.WriteString("  On the baseline, with " + Line(cmp.Or(strings.Join(o.Baseline.Added, ", "), "no test")) + " added:\n")
+		said := ":"
+		if o.Baseline.Output == "" {
+			said = ", it printed nothing."
+		}
+		b.WriteString("  On the baseline, with " + Line(cmp.Or(strings.Join(o.Baseline.Added, ", "), "no test")) + " added" + said + "\n")
 		quote(o.Baseline.Output)
 	}
 	paint, meaning := style.Unsure, ""
