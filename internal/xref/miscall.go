@@ -130,9 +130,11 @@ func (q *Query) otherCallee(c *Claim) string {
 		if !all || slices.ContainsFunc(types, func(t Def) bool { return t.Is(syntax.Decorated) || t.Members.Lookup("__new__") != nil }) {
 			return "a base type may construct it in another way"
 		}
-	case rules.BoundThis && d.Owner() != nil && d.Owner().Is(syntax.Abstract):
+	case rules.BoundThis && d.Owner() != nil:
+		// An interface merges with a class or an interface of its name.
 		for _, rival := range q.Rivals(c).Defs {
-			if rival.Owner() != nil && rival.Owner().Name == d.Owner().Name && !c.Value.holds(rival) {
+			owner := rival.Owner()
+			if owner != nil && owner.Name == d.Owner().Name && !c.Value.holds(rival) && (owner.Is(syntax.Abstract) || d.Owner().Is(syntax.Abstract)) {
 				return "another declaration of " + d.Owner().Name + " may add an overload"
 			}
 		}

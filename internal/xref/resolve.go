@@ -104,6 +104,8 @@ func (q *Query) name(s *Source, e *syntax.Expr) Value {
 		absent.absorb(v, "")
 		if inner && rules.SealedModules {
 			break
+		} else if inner {
+			absent = absent.Doubting("a namespace may be continued elsewhere")
 		}
 	}
 	v := s.resolver.Free(q, s, e)

@@ -42,7 +42,8 @@ func addsDependency(f collect.File, name string) bool {
 func (q *Query) DependsOn(p, name string) bool {
 	name = strings.ToLower(name)
 	return q.Holding("depends on "+name+" in "+Folder(p), func(other string) bool {
-		return listsDependencies(other) && strings.HasPrefix(p, strings.TrimSuffix(Folder(other), "requirements/"))
+		project, _, _ := strings.Cut(Folder(other), "requirements/")
+		return listsDependencies(other) && strings.HasPrefix(p, project)
 	}, func(text string) bool {
 		for line := range strings.Lines(strings.ToLower(strings.ReplaceAll(text, "-", "_"))) {
 			if key := LeadingWord(strings.TrimLeft(line, " \t\"")); key != "name" && (HasWord(line, name) || HasWord(line, "py"+name) || HasWord(line, "python_"+name)) {

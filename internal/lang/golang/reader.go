@@ -112,20 +112,15 @@ func (r reader) function(b *syntax.Builder, d *syntax.Decl, n syntax.Node) {
 		from = body.StartByte()
 	}
 	each := func(list syntax.Node, add func(name, param syntax.Node, declared *syntax.Expr)) {
-		for _, param := range list.Parts() {
-			declared := r.Expr(param.Field("type"))
-			if param.Kind() == "variadic_parameter_declaration" {
+		for _, p := range parameters(list) {
+			declared := r.Expr(p.kind)
+			if p.group.Kind() == "variadic_parameter_declaration" {
 				declared = syntax.CollectionExpr(declared)
 			}
-			if !param.Field("name").Ok() {
-				add(syntax.Node{}, param, declared)
+			if p.name.Ok() {
+				b.Local(p.name, p.group, from, declared, nil).Flags |= syntax.Parameter
 			}
-			for name := range param.Fields("name") {
-				if name.Named() {
-					b.Local(name, param, from, declared, nil).Flags |= syntax.Parameter
-					add(name, param, declared)
-				}
-			}
+			add(p.name, p.group, declared)
 		}
 	}
 	each(n.Field("parameters"), func(name, param syntax.Node, _ *syntax.Expr) {
@@ -254,7 +249,7 @@ func (r reader) Use(ref *syntax.Ref) {
 			ref.Expr = syntax.MemberExpr(syntax.WrapExpr(syntax.NewOp, r.Expr(of)), n, syntax.FieldSpace)
 		}
 		return
-	case n.Kind() == "field_identifier", parent.FieldName() == "alias":
+	case n.Kind() == "field_identifier", parent.FieldName() == "alias", isKeyword(n):
 		return
 	}
 	ref.Expr = r.Expr(n)

@@ -28,16 +28,34 @@ func (py *resolver) Opens(q *xref.Query, c *xref.Claim) string {
 		return q.Ask(c, matched, injected, patched, namedAtTop, py.hosted)
 	case c.Break == nil && strings.HasPrefix(c.Word, "__") && c.Word != "__init__":
 		return "Python binds special methods in ways of their own"
-	case c.Break == nil && c.Word == "__init__" && c.OfMember() && isEnum(c.Value.On.Defs[0]):
+	case c.Break == nil && c.Word == "__init__" && c.OfMember() && derivesFrom(c.Value.On.Defs[0], "Enum", "Flag"):
 		return xref.Works // calling an enum looks a member up
+	case c.Break == nil && c.New && triedOtherwise(c):
+		return xref.Works
+	case c.OfMember() && c.Absent() && c.Value.On.Kind == xref.Instance && derivesFrom(c.Value.On.Defs[0], "Protocol"):
+		return "an object may have more than its protocol lists"
 	case c.OfMember():
 		return q.Ask(c, patched, described, py.otherModule)
 	}
 	return q.Ask(c, patched, namedAtTop, py.otherModule)
 }
 
-func isEnum(t xref.Def) bool {
-	return xref.ContainsAny(t.Node.Field("superclasses").Text(), "Enum", "Flag")
+// derivesFrom reports whether the name of one of t's own bases holds any of the parts.
+func derivesFrom(t xref.Def, parts ...string) bool {
+	return xref.ContainsAny(t.Node.Field("superclasses").Text(), parts...)
+}
+
+// triedOtherwise reports whether the opposite branch makes the same call with other
+// arguments, as code does that serves overrides of two signatures.
+func triedOtherwise(c *xref.Claim) bool {
+	callee := c.Call.Node.Slot(lang.Callee).Text()
+	for child, parent := c.Node, c.Node.Parent(); parent.Ok() && !parent.Is(lang.Function); child, parent = parent, parent.Parent() {
+		if parent.Is(lang.If, lang.Choice) {
+			return strings.Contains(callee, ".") && strings.Count(parent.Text(), callee+"(") > strings.Count(child.Text(), callee+"(") &&
+				!strings.Contains(parent.Slot(lang.Condition).Text(), callee+"(")
+		}
+	}
+	return false
 }
 
 // matched asks whether a pattern binds a bare name in a way that scopes do not show.
@@ -92,8 +110,16 @@ func (py *resolver) otherModule(q *xref.Query, c *xref.Claim) string {
 		return "the import path may reach another module of that name"
 	case !c.OfModule() && top == module && path.Base(home) != "__init__.py" && xref.Folder(home) != "" && q.DependsOn(c.Source.Path, dotted):
 		return "a dependency has the same name as " + home
+	case !installable(q, xref.Folder(top)) && q.DependsOn(c.Source.Path, path.Base(top)):
+		return "a dependency has the same name as " + top
 	}
 	return ""
+}
+
+// installable reports whether the packages in dir are a project's own, and not
+// scripts or samples that happen to be grouped in folders.
+func installable(q *xref.Query, dir string) bool {
+	return dir == "" || xref.WordList("src lib").Has(path.Base(dir)) || q.Exists(dir+"pyproject.toml") || q.Exists(dir+"setup.py")
 }
 
 // extendsPath picks the files that could add to the path on which c's file is run.
@@ -174,6 +200,14 @@ func (py *resolver) hosted(q *xref.Query, c *xref.Claim) string {
 // only have them all if it is instantiated, and its metaclass is ABCMeta.
 func unenforced(q *xref.Query, c *xref.Claim) string {
 	class := c.Value.On.Defs[0]
+	types, _ := q.Ancestry(class)
+	for _, t := range types {
+		if hasSlot(t, c.Word) {
+			return xref.Works
+		} else if t.Members.Lookup("__new__") != nil {
+			return "calling the class may make an object of another"
+		}
+	}
 	paths, _ := q.Naming(c, class.Name)
 	if slices.ContainsFunc(paths, func(p string) bool { return q.Mentions(p, "__abstractmethods__") }) {
 		return "running code may change which methods are abstract"

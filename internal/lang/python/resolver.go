@@ -211,6 +211,10 @@ func (*resolver) Free(_ *xref.Query, from *xref.Source, e *syntax.Expr) xref.Val
 	return xref.Value{Kind: xref.Missing, Gaps: []xref.Gap{xref.GapAt(from, from.Symbols.Top, e.Name)}}
 }
 
+func hasSlot(t xref.Def, name string) bool {
+	return slices.ContainsFunc(t.Members.Lookup("__slots__"), func(d *syntax.Decl) bool { return xref.HasWord(d.Node.Text(), name) })
+}
+
 func (*resolver) Attached(_ *xref.Query, t xref.Def, name string, _ syntax.Space) xref.Value {
 	v := xref.Value{Kind: xref.Missing}
 	switch text := t.Node.Text(); {
@@ -220,7 +224,7 @@ func (*resolver) Attached(_ *xref.Query, t xref.Def, name string, _ syntax.Space
 		v.Doubt = "it may be the mangled name of a private member"
 	case name == "mro", len(t.Bases) > 0 && (pythonInherited.Has(name) || strings.HasPrefix(name, "model_") || len(name) > 2 && name[0] == '_' && name[len(name)-1] == '_'):
 		v.Doubt = "a base type outside the repository may provide it"
-	case slices.ContainsFunc(t.Members.Lookup("__slots__"), func(d *syntax.Decl) bool { return xref.HasWord(d.Node.Text(), name) }):
+	case hasSlot(t, name):
 		v.Doubt = "it is one of the class's slots"
 	case t.Members.Lookup("__getattr__") != nil, t.Members.Lookup("__getattribute__") != nil,
 		t.Members.Lookup("__get__") != nil, t.Members.Lookup("__new__") != nil,

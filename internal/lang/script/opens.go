@@ -142,7 +142,7 @@ func rebuilt(q *xref.Query, c *xref.Claim) string {
 	}, func(text string) bool {
 		for line := range strings.Lines(text) {
 			// A browser field maps one file to another, and a rule or an alias names what it is for.
-			maps := strings.Count(line, `"./`) > 1 && strings.Contains(line, path.Base(home)+`":`)
+			maps := strings.Count(line, `"./`) > 1 && (strings.Contains(line, path.Base(home)+`":`) || c.OfModule() && xref.HasWord(line, marks[0]))
 			named := slices.ContainsFunc(marks, func(mark string) bool { return mark != "index" && xref.HasWord(line, mark) })
 			if maps || named && xref.ContainsAny(line, "test: /", "alias", "Replacement", "include:", "$'", `$"`, "$/") || c.Name == syntax.DefaultExport && strings.Contains(line, "worker-loader") {
 				return true
