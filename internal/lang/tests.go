@@ -19,7 +19,7 @@ type Tests struct {
 var (
 	testFolders    = strings.Fields("test tests testdata test-data test_data fixture fixtures mock mocks snapshots e2e evals benches")
 	testWords      = strings.Fields("test tests conftest fixture fixtures")
-	fixtureFolders = strings.Fields("testdata fixtures fixture __fixtures__ test_data compile_fail")
+	fixtureFolders = strings.Fields("testdata fixtures fixture testfixtures test-fixtures test_fixtures test_data compile_fail")
 )
 
 // IsTest reports whether a path is that of a test, or of what only tests use.
@@ -41,7 +41,7 @@ func IsTest(name string) bool {
 // IsFixture reports whether a path is that of sample input, which need not work.
 func IsFixture(name string) bool {
 	for part := range strings.SplitSeq(path.Dir(name), "/") {
-		if slices.Contains(fixtureFolders, part) {
+		if slices.Contains(fixtureFolders, strings.Trim(part, "_")) {
 			return true
 		}
 	}

@@ -54,7 +54,7 @@ func (q *Query) classify(d Def, source *Source, ref syntax.Ref) Use {
 			}
 		}
 	}
-	use.Doubt, use.Bound = v.Doubt, isBound(source, v)
+	use.Doubt, use.Bound = v.Doubt, isBound(source, ref, v)
 	switch {
 	case v.holds(d):
 		if use.Tie = Direct; use.rivals > 0 {

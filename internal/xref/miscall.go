@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"slices"
+	"strings"
 
 	"github.com/tracecheck/tracecheck/collect"
 	"github.com/tracecheck/tracecheck/internal/lang"
@@ -93,12 +94,15 @@ func (q *Query) callee(s *Source, ref syntax.Ref) (v Value, bound bool) {
 	if v.Kind == Definition && v.Defs[0].Kind == syntax.TypeDecl {
 		return q.constructorOf(s, v), true
 	}
-	return v, isBound(s, v)
+	return v, isBound(s, ref, v)
 }
 
 // isBound reports whether calling v supplies a receiver apart from the arguments.
 // In the body of a Python class, a method is still a plain function.
-func isBound(s *Source, v Value) bool {
+func isBound(s *Source, ref syntax.Ref, v Value) bool {
+	if s.resolver.Rules().SealedModules && strings.HasSuffix(s.File.Text[:ref.Node.StartByte()], ".") {
+		return true // in Rust a dot follows a value, even one that is spelt as its type is
+	}
 	return v.On == nil && !s.resolver.Rules().ClassBodyScope || v.On != nil && v.On.Kind == Instance
 }
 

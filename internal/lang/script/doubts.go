@@ -22,7 +22,6 @@ func (*resolver) Excuses(s *xref.Source, n syntax.Node, name string) bool {
 	loads := strings.Contains(line, "require(") || strings.Contains(line, "import(")
 	for child, parent := n, n.Parent(); parent.Ok(); child, parent = parent, parent.Parent() {
 		if loads && parent.Kind() == "try_statement" && child.FieldName() == "body" && parent.Field("handler").Ok() ||
-			loads && xref.HasWord(parent.Field("parameters").Text(), "require") || // as in a bundle, whose modules are within it
 			parent.Kind() == "if_statement" && xref.TestsFor(parent.Child(0).Text(), name) {
 			return true
 		}

@@ -19,6 +19,8 @@ func (sc *resolver) Opens(q *xref.Query, c *xref.Claim) string {
 			return xref.Works
 		}
 		return ""
+	case c.OfModule() && bundled(c.Node):
+		return xref.Works
 	case c.Bare():
 		return q.Ask(c, boundUnseen, madeGlobal, sc.hosted)
 	case c.Break == nil && mayBeVoid(q, c):
@@ -41,6 +43,12 @@ func (sc *resolver) Opens(q *xref.Query, c *xref.Claim) string {
 
 func (*resolver) Hides(d xref.Def, from *xref.Source) bool {
 	return d.Is(syntax.Unexported) && !d.Is(syntax.Property) && d.Source.Path != from.Path && !from.File.Language.Has(lang.Untyped) && !lang.IsTest(from.Path)
+}
+
+// bundled reports whether a function around n is given a require of its own, as
+// in a bundle, whose modules are within it.
+func bundled(n syntax.Node) bool {
+	return n.Ok() && (xref.HasWord(n.Field("parameters").Text(), "require") || bundled(n.Parent()))
 }
 
 // mayBeFunction is false only for an instance of a class.
