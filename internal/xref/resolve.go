@@ -157,6 +157,9 @@ func (q *Query) InScope(s *Source, scope *syntax.Scope, e *syntax.Expr) Value {
 	}
 	q.Active[key] = true
 	defer delete(q.Active, key)
+	if s.resolver.Rules().ExportList != "" {
+		return q.lastBound(s, scope, e, absent)
+	}
 	for _, wildcard := range scope.Wildcards {
 		if root := wildcard.Root(); root != nil && root.Node == e.Node {
 			continue

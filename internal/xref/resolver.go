@@ -130,6 +130,8 @@ type Rules struct {
 	Overloads bool
 	// Wildcard is text that every wildcard import or re-export holds.
 	Wildcard string
+	// ExportList names the list of what a module gives to a wildcard import, where such imports run in order.
+	ExportList string
 	// Siblings are the extensions of other languages that compile into its packages.
 	Siblings WordList
 	// Transparent types have the members of their first argument.

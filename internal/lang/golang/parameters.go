@@ -1,6 +1,7 @@
 package golang
 
 import (
+	"go/token"
 	"slices"
 
 	"github.com/tracecheck/tracecheck/internal/syntax"
@@ -36,4 +37,4 @@ func parameters(list syntax.Node) (all []parameter) {
 }
 
 // isKeyword reports whether the grammar took the start of a type for a name.
-func isKeyword(name syntax.Node) bool { return name.Text() == "map" || name.Text() == "chan" }
+func isKeyword(name syntax.Node) bool { return token.IsKeyword(name.Text()) }

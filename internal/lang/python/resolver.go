@@ -12,7 +12,7 @@ import (
 )
 
 var rules = xref.Rules{
-	Constructor: "__init__", Dynamic: true, ClassBodyScope: true, Wildcard: "import *",
+	Constructor: "__init__", Dynamic: true, ClassBodyScope: true, Wildcard: "import *", ExportList: "__all__",
 	Transparent: "Final ClassVar Annotated Type type Required NotRequired",
 	Opaque:      "Any object Self Callable",
 	InertBases: "object Generic Protocol ABC Exception ValueError RuntimeError Mapping MutableMapping Sequence Iterable Iterator dict list " +

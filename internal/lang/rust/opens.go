@@ -77,6 +77,9 @@ func (r *resolver) expanded(q *xref.Query, c *xref.Claim) string {
 		if d := c.Source.Symbols.DeclOf(n); d != nil && d.Is(syntax.Decorated) && c.New {
 			return "an attribute may rewrite the function"
 		}
+		if n.Kind() == "foreign_mod_item" && n.Prev().Kind() == "attribute_item" {
+			return "an attribute may rewrite the block"
+		}
 		if n.Kind() != "block" {
 			continue
 		}
@@ -101,6 +104,12 @@ func boundUnseen(q *xref.Query, c *xref.Claim) string {
 	if c.Import || c.Expr.Space == syntax.TypeSpace && !xref.Capitalised(c.Word) || s.File.HasErrors() || q.Hosted(c) != "" ||
 		slices.ContainsFunc(s.Symbols.Decls, func(d *syntax.Decl) bool { return d.Is(syntax.Decorated) && d.Kind != syntax.FuncDecl }) {
 		return "a crate or a derive may supply it"
+	}
+	if after := s.File.Text[c.Node.EndByte():]; c.Expr.Space == syntax.TypeSpace && strings.HasPrefix(after, ":") && !strings.HasPrefix(after, "::") {
+		return "it names an associated type, as in Iterator<Item: Copy>"
+	}
+	if c.Node.Parent().Kind() == "type_arguments" && (xref.HasWord(s.File.Text, "const "+c.Word) || strings.ToUpper(c.Word) == c.Word && len(c.Word) > 1) {
+		return "it may be a constant, which reads as a type there"
 	}
 	for _, n := range s.Occurrences(c.Word) {
 		parent := n.Parent().Kind()
