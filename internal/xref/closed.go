@@ -113,6 +113,13 @@ func (x *Index) provingQuery(ctx context.Context, files []collect.File) *Query {
 	return q
 }
 
+// Unbuilt reports whether the file at p may be no part of any build, so that
+// nothing about it is proven.
+func (x *Index) Unbuilt(ctx context.Context, p string) bool {
+	r := x.resolverOf(p)
+	return r != nil && r.Unbuilt(x.provingQuery(ctx, nil), p)
+}
+
 // misread looks for text that the language reads otherwise than its grammar does.
 func (q *Query) misread(c *Claim) string {
 	if utf8.RuneCountInString(c.Word) != len(c.Word) {

@@ -45,24 +45,27 @@ func (q *Query) subtype(c *Claim) string {
 		}
 	}
 	meantAsBase := t.Is(syntax.Incomplete) || ContainsAny(t.Name, "Mixin", "MixIn", "Base", "Abstract")
-	if c.New && c.Absent() && onSelf(c) && !checked(c) && (meantAsBase || q.passedOn(c, t)) {
+	if c.New && c.Absent() && onSelf(c) && !checked(c) && (meantAsBase || q.passedOn(c, t) || slices.ContainsFunc(heirs, func(heir Def) bool { return q.passedOn(c, heir) })) {
 		return cmp.Or(why, "a subclass out of sight may provide it")
 	}
 	return why
 }
 
-// passedOn reports whether the class t is an argument of a call that may derive another from it.
+// passedOn reports whether the class t is listed or is an argument of a call, so
+// that running code may derive another from it.
 func (q *Query) passedOn(c *Claim, t Def) bool {
 	paths, _ := q.Naming(c, t.Name)
 	return slices.ContainsFunc(paths, func(p string) bool {
 		text, _ := q.Text(p) // the scan has read it
-		if !ContainsAny(text, t.Name+")", t.Name+",") || q.Load(p) == nil {
+		if !ContainsAny(text, t.Name+")", t.Name+",", t.Name+"]") || q.Load(p) == nil {
 			return false
 		}
 		return slices.ContainsFunc(q.Load(p).Symbols.RefsTo(t.Name), func(ref syntax.Ref) bool {
 			list := ref.Node.Parent()
 			if list.Is(lang.Tuple, lang.List) {
-				list = list.Parent()
+				if list = list.Parent(); list.Is(lang.Assignment, lang.Variable, lang.Loop) {
+					return true
+				}
 			}
 			callee := list.Parent().Slot(lang.Callee).Text()
 			return list.Fills(lang.Arguments) && (callee == "type" || !soundsLikeGuard(callee) && !ContainsAny(callee, "assert", "expect", "raises"))

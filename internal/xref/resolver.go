@@ -47,6 +47,8 @@ type Resolver interface {
 	Generates(q *Query, b *Break) bool
 	// Dispensable reports whether the function d can go without breaking a use.
 	Dispensable(d Def) bool
+	// Unbuilt reports whether the file at p may be no part of any build.
+	Unbuilt(q *Query, p string) bool
 }
 
 // Defaults is embedded by a [Resolver] that has no need of some methods.
@@ -75,6 +77,9 @@ func (Defaults) Generates(*Query, *Break) bool { return false }
 
 // Dispensable implements [Resolver].
 func (Defaults) Dispensable(Def) bool { return false }
+
+// Unbuilt implements [Resolver].
+func (Defaults) Unbuilt(*Query, string) bool { return false }
 
 var registered = map[lang.Family]func(*Index) Resolver{}
 

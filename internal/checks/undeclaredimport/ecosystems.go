@@ -183,7 +183,7 @@ func weighCargo(c *checker, u use, project []declaration) verdict {
 	globbed := strings.Contains(u.file.After, "::*") || strings.Contains(u.file.After, "*}")
 	switch {
 	case c.isLocal(u.pkg), project[0].Name == "", strings.Contains(project[0].text, `"`+u.pkg+`"`), globbed && !u.node.Is(lang.Import),
-		strings.Contains(u.file.After, "include!"), strings.Contains(u.file.After, "use super::*"):
+		strings.Contains(u.file.After, "include!"), strings.Contains(u.file.After, "use super::*"), c.After.Unbuilt(c.Context, u.file.Path):
 		return quiet
 	case globbed || !u.node.Is(lang.Import) || !strings.Contains(project[0].text, "edition") || slices.ContainsFunc(project[0].Dependencies, func(d manifest.Dependency) bool {
 		return strings.Contains(crateName(d.Name), u.pkg)

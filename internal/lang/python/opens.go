@@ -7,6 +7,7 @@ import (
 
 	"github.com/tracecheck/tracecheck/collect"
 	"github.com/tracecheck/tracecheck/internal/lang"
+	"github.com/tracecheck/tracecheck/internal/syntax"
 	"github.com/tracecheck/tracecheck/internal/xref"
 )
 
@@ -30,7 +31,7 @@ func (py *resolver) Opens(q *xref.Query, c *xref.Claim) string {
 		return "Python binds special methods in ways of their own"
 	case c.Break == nil && c.Word == "__init__" && c.OfMember() && derivesFrom(c.Value.On.Defs[0], "Enum", "Flag"):
 		return xref.Works // calling an enum looks a member up
-	case c.Break == nil && c.New && triedOtherwise(c):
+	case c.Break == nil && (c.New && triedOtherwise(c) || selfless(q, c)):
 		return xref.Works
 	case c.OfMember() && c.Absent() && c.Value.On.Kind == xref.Instance && derivesFrom(c.Value.On.Defs[0], "Protocol"):
 		return "an object may have more than its protocol lists"
@@ -43,6 +44,17 @@ func (py *resolver) Opens(q *xref.Query, c *xref.Claim) string {
 // derivesFrom reports whether the name of one of t's own bases holds any of the parts.
 func derivesFrom(t xref.Def, parts ...string) bool {
 	return xref.ContainsAny(t.Node.Field("superclasses").Text(), parts...)
+}
+
+// selfless reports whether the method may be written without its receiver, as those
+// of a zope interface are. A base out of sight decides that.
+func selfless(q *xref.Query, c *xref.Claim) bool {
+	d := c.Value.Defs[0]
+	if d.Owner() == nil || d.Is(syntax.Static) || len(d.Params) > 0 && xref.WordList("self cls").Has(d.Params[0].Name) {
+		return false
+	}
+	_, all := q.Ancestry(xref.Def{Decl: d.Owner(), Source: d.Source})
+	return !all
 }
 
 // triedOtherwise reports whether the opposite branch makes the same call with other

@@ -42,6 +42,8 @@ func (r *resolver) Hides(d xref.Def, from *xref.Source) bool {
 	return !d.IsMember() && d.Name != "" && len(d.Scope.Lookup(d.Name)) == 1
 }
 
+func (r *resolver) Unbuilt(q *xref.Query, p string) bool { return r.undeclared(q, p) != "" }
+
 // undeclared says why the file at p may be no part of a crate, or of the one that its place suggests.
 func (r *resolver) undeclared(q *xref.Query, p string) string {
 	const maxNesting = 32

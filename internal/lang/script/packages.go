@@ -105,7 +105,9 @@ func (sc *resolver) chosen(m *manifest, targets, fallbacks []string, star string
 	v := sc.firstSource(m, slices.Concat(targets, fallbacks), star)
 	for _, target := range targets {
 		other := sc.firstSource(m, []string{target}, star)
-		if other.Kind == xref.IsModule && other.Module != v.Module || len(fallbacks) == 0 && !strings.HasPrefix(target, ".") {
+		// A wrapper for one kind of module says nothing of the build that serves the other.
+		wrapped := other.Kind != xref.IsModule && xref.WordList(".mjs .cjs").Has(path.Ext(v.Module.Path)) && !strings.Contains(target, ".d.")
+		if wrapped || other.Kind == xref.IsModule && other.Module != v.Module || len(fallbacks) == 0 && !strings.HasPrefix(target, ".") {
 			return v.Doubting("the package's conditions may pick another file")
 		}
 	}
