@@ -35,6 +35,8 @@ func (py *resolver) Opens(q *xref.Query, c *xref.Claim) string {
 		return xref.Works
 	case c.OfMember() && c.Absent() && c.Value.On.Kind == xref.Instance && derivesFrom(c.Value.On.Defs[0], "Protocol"):
 		return "an object may have more than its protocol lists"
+	case c.OfMember() && c.Absent() && c.Test && onOuterClass(c):
+		return "a test runner may give a nested class the members of the one around it"
 	case c.OfMember():
 		return q.Ask(c, patched, described, py.otherModule)
 	}
@@ -44,6 +46,16 @@ func (py *resolver) Opens(q *xref.Query, c *xref.Claim) string {
 // derivesFrom reports whether the name of one of t's own bases holds any of the parts.
 func derivesFrom(t xref.Def, parts ...string) bool {
 	return xref.ContainsAny(t.Node.Field("superclasses").Text(), parts...)
+}
+
+// onOuterClass reports whether a class around c's type has the member.
+func onOuterClass(c *xref.Claim) bool {
+	for outer := c.Value.On.Defs[0].Owner(); outer != nil; outer = outer.Owner() {
+		if outer.Members.Lookup(c.Word) != nil {
+			return true
+		}
+	}
+	return false
 }
 
 // selfless reports whether the method may be written without its receiver, as those

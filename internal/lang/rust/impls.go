@@ -64,7 +64,11 @@ func (r *resolver) Attached(q *xref.Query, t xref.Def, name string, space syntax
 		absent.Doubt = "a derive or a blanket impl may provide it"
 	}
 	// Traits and Deref targets are resolved last, as each may cost a parse.
-	var traits []func() xref.Value
+	type source struct {
+		value func() xref.Value
+		deref bool
+	}
+	var traits []source
 	search := func(p string) xref.Value {
 		s := q.Load(p)
 		if s == nil {
@@ -84,10 +88,10 @@ func (r *resolver) Attached(q *xref.Query, t xref.Def, name string, space syntax
 				absent = absent.Doubting("a macro may add methods to " + t.Name)
 			}
 			for _, target := range impl.Members.Lookup("Target") {
-				traits = append(traits, func() xref.Value { return q.Instantiate(s, target.Type, nil) })
+				traits = append(traits, source{func() xref.Value { return q.Instantiate(s, target.Type, nil) }, true})
 			}
 			if impl.Bases != nil && space != syntax.FieldSpace && !rustPlainTraits.Has(impl.Bases[0].LastName()) && (q.Thorough || p == t.Source.Path) {
-				traits = append(traits, func() xref.Value { return q.Instantiate(s, impl.Bases[0], nil) })
+				traits = append(traits, source{func() xref.Value { return q.Instantiate(s, impl.Bases[0], nil) }, false})
 			}
 		}
 		if s.Symbols.Top.Open && xref.HasWord(s.File.Text, "fn "+name) {
@@ -111,11 +115,11 @@ func (r *resolver) Attached(q *xref.Query, t xref.Def, name string, space syntax
 		}
 	}
 	for _, trait := range traits {
-		v := q.Member(t.Source, trait(), name, space)
+		v := q.Member(t.Source, trait.value(), name, space)
 		if v.Found() {
 			return v
 		}
-		if v.Kind != xref.Missing {
+		if v.Kind != xref.Missing || trait.deref && v.Doubt != "" {
 			absent = absent.Doubting("a trait or Deref may provide it")
 		}
 	}

@@ -177,7 +177,7 @@ func (r *resolver) Module(q *xref.Query, from *xref.Source, e *syntax.Expr) xref
 	case e.Name == "self":
 		return xref.Value{Kind: xref.IsModule, Module: here}
 	case e.Name == "super":
-		return r.placed(q, from, r.parent(here))
+		return r.placed(q, here)
 	case e.Name == "crate":
 		root := r.root(from.Path)
 		if own := r.crateOf(root); root != from.Path && slices.ContainsFunc(own.targets, func(t string) bool { return t != root && xref.Folder(t) == xref.Folder(root) }) ||
@@ -201,10 +201,17 @@ func (r *resolver) Module(q *xref.Query, from *xref.Source, e *syntax.Expr) xref
 	return xref.Value{Kind: xref.Foreign, Name: e.Name}
 }
 
-// placed doubts the parent that a file's place suggests, if that never names the file.
-func (r *resolver) placed(q *xref.Query, from *xref.Source, parent xref.Value) xref.Value {
-	if q.Thorough && parent.Kind == xref.IsModule && parent.Module.Path != from.Path && !q.Mentions(parent.Module.Path, "mod "+r.ModuleName(from.Path)) {
-		return parent.Doubting("the file's parent module is a guess")
+// placed returns the parent that a module's place suggests. It is in doubt if that
+// never names the module, or an attribute may put the module elsewhere.
+func (r *resolver) placed(q *xref.Query, m xref.Module) xref.Value {
+	parent := r.parent(m)
+	if m.Inline != nil && m.Inline.Is(syntax.Decorated) {
+		return parent.Doubting("an attribute macro may move the module")
+	}
+	if q.Thorough && parent.Kind == xref.IsModule && parent.Module.Path != m.Path {
+		if text, _ := q.Text(parent.Module.Path); !xref.HasWord(text, "mod "+r.ModuleName(m.Path)) || strings.Contains(text, path.Base(m.Path)+`"]`) { // an unreadable one names nothing
+			return parent.Doubting("the file's parent module is a guess")
+		}
 	}
 	return parent
 }

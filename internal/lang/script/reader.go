@@ -22,6 +22,7 @@ func (r reader) Visit(b *syntax.Builder, n syntax.Node) {
 		r.exports(b, n)
 	case "import_alias":
 		b.Local(n.Child(0), n, 0, nil, nil)
+		b.DeclareAs(b.Scope, syntax.AliasDecl, n.Child(0).Text(), n) // it may be a type too
 	case "function_declaration", "generator_function_declaration", "function_signature":
 		r.function(b, b.Declare(b.Scope, syntax.FuncDecl, n.Field("name"), n), n)
 	case "method_definition", "method_signature", "abstract_method_signature":
