@@ -25,9 +25,13 @@ func patched(q *xref.Query, c *xref.Claim) string {
 	if c.Expr.Op == syntax.MemberOp {
 		words = append(words, c.Expr.X.LastName())
 	}
+	words = slices.Compact(words)
 	for _, p := range paths {
 		for _, word := range words {
-			if word != "" && q.Mentions(p, word) && q.Load(p) != nil && slices.ContainsFunc(q.Load(p).Occurrences(word), func(n syntax.Node) bool { return patches(n, word) }) {
+			if text, _ := q.Text(p); word == "" || !xref.ContainsAny(text, word+`"`, word+"'", word+"=", word+" =") { // an unreadable file patches nothing
+				continue
+			}
+			if s := q.Load(p); s != nil && slices.ContainsFunc(s.Occurrences(word), func(n syntax.Node) bool { return patches(n, word) }) {
 				return p + " may put a stand-in there"
 			}
 		}
