@@ -7,6 +7,7 @@ import (
 	"github.com/tracecheck/tracecheck/internal/checks"
 	"github.com/tracecheck/tracecheck/internal/checks/code"
 	"github.com/tracecheck/tracecheck/internal/lang"
+	"github.com/tracecheck/tracecheck/internal/xref"
 )
 
 type enum struct {
@@ -131,11 +132,8 @@ func readBraced(v *checks.Version, start int) enum {
 			case c == ',':
 				wanted = true
 			case lang.IsWordByte(c):
-				first := i
-				for i+1 < len(text) && lang.IsWordByte(text[i+1]) {
-					i++
-				}
-				if name := text[first : i+1]; name == "case" {
+				name := xref.LeadingWord(text[i:])
+				if i += len(name) - 1; name == "case" {
 					wanted, keyword = true, true
 				} else if wanted {
 					e.members, wanted = append(e.members, member{name, line}), false

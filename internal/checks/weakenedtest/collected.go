@@ -11,6 +11,7 @@ import (
 	"github.com/tracecheck/tracecheck/internal/checks"
 	"github.com/tracecheck/tracecheck/internal/checks/code"
 	"github.com/tracecheck/tracecheck/internal/lang"
+	"github.com/tracecheck/tracecheck/internal/xref"
 )
 
 // A convention says where a language's usual runners look for tests.
@@ -81,7 +82,7 @@ var (
 // isAdopted reports whether the change has a source file run in some other way:
 // by importing it, as with shared tests, or by a runner's setting.
 func isAdopted(p *checks.Pass, file *checks.File) bool {
-	stem := strings.TrimSuffix(path.Base(file.Path), path.Ext(file.Path))
+	stem := xref.Stem(file.Path)
 	return file.Language.IsSource() && slices.ContainsFunc(p.Files, func(other *checks.File) bool {
 		return other != file && !other.Language.Has(lang.Prose) && slices.ContainsFunc(other.Hunks, func(h collect.Hunk) bool {
 			added := other.New.Text(h.After)
