@@ -3,6 +3,7 @@ package xref
 import (
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/tracecheck/tracecheck/internal/lang"
 	"github.com/tracecheck/tracecheck/internal/syntax"
@@ -19,6 +20,7 @@ func (q *Query) handedOver(c *Claim) string {
 	}
 	types, _ := q.Ancestry(c.Value.On.Defs[0])
 	for _, t := range types {
+		quoted := sync.OnceValue(func() bool { return quotes(t.Source, c.Word) })
 		for _, callee := range takers(t, "self", "cls", "this") {
 			v, name := q.taker(t.Source, callee)
 			switch {
@@ -28,7 +30,7 @@ func (q *Query) handedOver(c *Claim) string {
 				}
 			case inspecting.Has(name), soundsLikeGuard(name), name == "super":
 			// Code out of sight that brings back just the name that was removed has been told that name.
-			case c.New || quotes(t.Source, c.Word):
+			case c.New || quoted():
 				return name + " may give the receiver members"
 			}
 		}

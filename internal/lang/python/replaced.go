@@ -27,8 +27,9 @@ func patched(q *xref.Query, c *xref.Claim) string {
 	}
 	words = slices.Compact(words)
 	for _, p := range paths {
+		text, _ := q.Text(p) // an unreadable file patches nothing
 		for _, word := range words {
-			if text, _ := q.Text(p); word == "" || !xref.ContainsAny(text, word+`"`, word+"'", word+"=", word+" =") { // an unreadable file patches nothing
+			if word == "" || !xref.ContainsAny(text, word+`"`, word+"'", word+"=", word+" =") {
 				continue
 			}
 			if s := q.Load(p); s != nil && slices.ContainsFunc(s.Occurrences(word), func(n syntax.Node) bool { return patches(n, word) }) {

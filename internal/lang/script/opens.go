@@ -29,9 +29,10 @@ func (sc *resolver) Opens(q *xref.Query, c *xref.Claim) string {
 		return xref.Works
 	case c.OfMember() && xref.ContainsAny(c.Source.File.Text, "new this(", "new this.constructor("):
 		return xref.Works // that may make a subclass
-	case c.OfMember() && c.Absent() && c.Word == "name" && mayBeFunction(c) && c.New:
-		return xref.Works
 	case c.OfMember() && c.Absent() && c.Word == "name" && mayBeFunction(c):
+		if c.New {
+			return xref.Works
+		}
 		return "every function has a name"
 	case c.OfMember():
 		return universal(q, c)
